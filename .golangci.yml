@@ -74,6 +74,7 @@ linters:
             - "**/internal/tfexpr/**"
             - "**/internal/tffunc/**"
             - "**/internal/tfplan/**"
+            - "**/internal/tfvalue/**"
             - "**/internal/tfvars/**"
             - "**/internal/provider/**"
             - "**/internal/roots/**"
@@ -98,6 +99,12 @@ linters:
           deny:
             - {pkg: github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfeval, desc: parsing comes before evaluation}
             - {pkg: github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfplugin, desc: parsing comes before evaluation}
+        values:
+          files:
+            - "**/internal/tfvalue/**"
+            - "!$test"
+          deny:
+            - {pkg: github.com/cfy-tfpolicy/cfy-tfpolicy/, desc: values know nothing of what computes them}
         results:
           list-mode: lax
           files:

@@ -10,7 +10,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // partials represents a partly known value as an unknown with a mark that holds its pieces or its sure members.
@@ -108,9 +108,9 @@ func TestPartlyKnownPolicyDocuments(t *testing.T) {
 
 func TestResultsKeepSecrecy(t *testing.T) {
 	for _, secret := range []cty.Value{cty.StringVal("s"), cty.DynamicVal, partly(cty.StringVal("s"), cty.DynamicVal)} {
-		block := cty.ObjectVal(attributes{"sid": secret.Mark(tffunc.Sensitive)})
+		block := cty.ObjectVal(attributes{"sid": secret.Mark(tfvalue.Sensitive)})
 		config := cty.ObjectVal(attributes{"statement": cty.TupleVal([]cty.Value{block})})
-		if got := Computed(Data, "aws_iam_policy_document").Compute(Input{Config: config, Partials: partials{}}); !got["json"].HasMark(tffunc.Sensitive) {
+		if got := Computed(Data, "aws_iam_policy_document").Compute(Input{Config: config, Partials: partials{}}); !got["json"].HasMark(tfvalue.Sensitive) {
 			t.Errorf("a document with %#v in it is not sensitive", secret)
 		}
 	}

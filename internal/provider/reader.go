@@ -11,7 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // reader turns the values of one Input into plain Go strings, and the finished text back into a value.
@@ -30,12 +30,12 @@ type reader struct {
 // unmark moves the marks of a value to the result. The other marks of an unknown value describe that value alone, and
 // reach the result only through its placeholder.
 func (r *reader) unmark(value cty.Value) cty.Value {
-	plain, marks := tffunc.Open(value)
+	plain, marks := tfvalue.Open(value)
 	if plain.IsKnown() {
 		maps.Copy(r.marks, marks)
 		return plain
 	}
-	for _, mark := range []any{tffunc.Sensitive, tffunc.Ephemeral} {
+	for _, mark := range []any{tfvalue.Sensitive, tfvalue.Ephemeral} {
 		if value.HasMark(mark) {
 			r.marks[mark] = struct{}{}
 		}
@@ -116,7 +116,7 @@ func (r *reader) elements(block cty.Value, name string) (elements []cty.Value) {
 func causesOf(value cty.Value) cty.ValueMarks {
 	marks := value.Marks()
 	maps.DeleteFunc(marks, func(mark any, _ struct{}) bool {
-		_, isCause := mark.(tffunc.Source)
+		_, isCause := mark.(tfvalue.Source)
 		return !isCause
 	})
 	return marks
@@ -149,7 +149,7 @@ func (r *reader) placeholder(unknown cty.Value) string {
 
 // invalid returns a placeholder for a part of the input that the provider would reject.
 func (r *reader) invalid(reason string) string {
-	return r.placeholder(tffunc.Unknown(cty.String, tffunc.Source{Reason: reason}))
+	return r.placeholder(tfvalue.Unknown(cty.String, tfvalue.Source{Reason: reason}))
 }
 
 // hasPlaceholder reports whether some of the texts are not wholly known.

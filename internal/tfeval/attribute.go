@@ -7,7 +7,7 @@ import (
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfexpr"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -74,7 +74,7 @@ func (b *Block) compute(expr hclsyntax.Expression, c *cell) cty.Value {
 	}
 	// A string that doubles from local to local is stopped while there is still memory to say so.
 	const copies = 16 // A template holds about as many at once.
-	if err := e.options.Loader.Limits.Check(limits.Memory, copies*tffunc.TextSize(value), "working on this string"); err != nil {
+	if err := e.options.Loader.Limits.Check(limits.Memory, copies*tfvalue.TextSize(value), "working on this string"); err != nil {
 		b.module.report(b.module.Address, tfconfig.Failure(expr.Range(), err))
 		return failed()
 	}

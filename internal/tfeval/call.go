@@ -10,7 +10,7 @@ import (
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/addr"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -177,7 +177,7 @@ func (m *Module) callValue(block *tfconfig.Block, rest hcl.Traversal) cty.Value 
 			} else if child != nil && !child.Config.Incomplete {
 				return child.outputs(name)
 			}
-			return tffunc.Unknown(cty.DynamicPseudoType, tffunc.Source{
+			return tfvalue.Unknown(cty.DynamicPseudoType, tfvalue.Source{
 				Address: instance.Address,
 				Reason:  fmt.Sprintf("the outputs of `%s` are unknown, as %s", instance.Address, reason),
 			})

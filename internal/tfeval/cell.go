@@ -10,7 +10,7 @@ import (
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfexpr"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 type progress uint8
@@ -148,7 +148,7 @@ func (b *Block) failCycle(entry *cell) cty.Value {
 func cyclic() cty.Value { return unknown("it is part of a cycle") }
 
 func unknown(reason string) cty.Value {
-	return tffunc.Unknown(cty.DynamicPseudoType, tffunc.Source{Reason: reason})
+	return tfvalue.Unknown(cty.DynamicPseudoType, tfvalue.Source{Reason: reason})
 }
 
 // failed stands in for a value that has an error.

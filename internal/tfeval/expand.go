@@ -12,6 +12,7 @@ import (
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/addr"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -155,7 +156,7 @@ func (x *expander) byCount(value cty.Value) error {
 	}
 	if x.admit(n) {
 		for i := range n {
-			x.add(addr.Index(i), tffunc.Member{Key: cty.NumberIntVal(i)})
+			x.add(addr.Index(i), tfvalue.Member{Key: cty.NumberIntVal(i)})
 		}
 	}
 	return nil
@@ -179,11 +180,11 @@ func (x *expander) byMember(collection cty.Value) (err error) {
 		}
 	}
 	wrongKind := fmt.Errorf("it must be a map or a set of strings, not a %s", collection.Type().FriendlyName())
-	members, all := tffunc.Elements(collection)
+	members, all := tfvalue.Elements(collection)
 	switch {
-	case !all && (tffunc.IsSecret(collection) || len(x.instances) > 0):
+	case !all && (tfvalue.IsSecret(collection) || len(x.instances) > 0):
 		members = nil
-	case tffunc.IsSecret(collection):
+	case tfvalue.IsSecret(collection):
 		return errors.New("a sensitive or ephemeral value cannot give instance keys")
 	case all && collection.Type().IsPrimitiveType():
 		return wrongKind
@@ -211,11 +212,11 @@ func (x *expander) byMember(collection cty.Value) (err error) {
 
 // mayBeKeys reports whether a sequence has a type that is not known, and so may be the set of strings that for_each needs.
 func (e *Evaluator) mayBeKeys(collection cty.Value) bool {
-	if sure := tffunc.Sure(collection); sure != cty.NilVal && !collection.IsKnown() {
+	if sure := tfvalue.Sure(collection); sure != cty.NilVal && !collection.IsKnown() {
 		return sure.Type().IsTupleType()
 	}
 	// JSON has no sets, so a tuple that comes from a plan may have been one.
-	return tffunc.MayBeSet(collection) || e.options.Plan != nil && collection.Type().IsTupleType()
+	return tfvalue.MayBeSet(collection) || e.options.Plan != nil && collection.Type().IsTupleType()
 }
 
 func (x *expander) admit(n int64) bool {
@@ -228,21 +229,21 @@ func (x *expander) admit(n int64) bool {
 func (x *expander) assume(value cty.Value) {
 	member := anyMember(value)
 	if x.repetition == count {
-		member = tffunc.Member{Key: cty.UnknownVal(cty.Number).WithSameMarks(member.Key)}
+		member = tfvalue.Member{Key: cty.UnknownVal(cty.Number).WithSameMarks(member.Key)}
 	}
 	if x.admit(1) {
 		x.assumeOne(member, value)
 	}
 }
 
-func (x *expander) assumeOne(member tffunc.Member, because cty.Value) {
+func (x *expander) assumeOne(member tfvalue.Member, because cty.Value) {
 	m, instance := x.base.module, x.add(addr.AnyKey, member)
 	instance.uncertain, x.uncertain = true, true
 	instance.assumed = instance.unknown(AssumedInstance, string(x.repetition), m.e.describe(because).Cause,
 		m.Config.Place(x.attribute.Expr.Range()))
 }
 
-func (x *expander) add(key addr.Key, member tffunc.Member) *Block {
+func (x *expander) add(key addr.Key, member tfvalue.Member) *Block {
 	instance := *x.base
 	instance.values = nil
 	if x.repetition != enabled {
@@ -264,7 +265,7 @@ func (x *expansion) collect(valueOf func(*Block) cty.Value) cty.Value {
 	for _, instance := range x.instances {
 		switch value := valueOf(instance); {
 		case instance.assumed != nil:
-			_, causes = tffunc.Open(value)
+			_, causes = tfvalue.Open(value)
 		case x.repetition != forEach:
 			sure = append(sure, value)
 		default:
@@ -277,9 +278,9 @@ func (x *expansion) collect(valueOf func(*Block) cty.Value) cty.Value {
 	}
 	switch {
 	case x.uncertain && len(causes) == 0:
-		return tffunc.Partly(unknown("not all of its instances are known"), cty.ObjectVal(named))
+		return tfvalue.Partly(unknown("not all of its instances are known"), cty.ObjectVal(named))
 	case x.uncertain:
-		return tffunc.Partly(cty.DynamicVal.WithMarks(causes), cty.ObjectVal(named))
+		return tfvalue.Partly(cty.DynamicVal.WithMarks(causes), cty.ObjectVal(named))
 	case x.repetition == count:
 		return cty.TupleVal(sure)
 	case x.repetition == forEach:

@@ -7,14 +7,14 @@ import (
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfexpr"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // iterator is count, each or the iterator of a dynamic block, in one instance.
 type iterator struct {
 	name string
 	// value is cty.NilVal for count.
-	tffunc.Member
+	tfvalue.Member
 	// repeated is the block whose count or for_each, the attribute from, gives the iterator its values.
 	// That block's own iterator is the next one out.
 	repeated *Block
@@ -22,16 +22,16 @@ type iterator struct {
 	scope    *tfexpr.Scope
 }
 
-func (b *Block) iterate(name string, from *hclsyntax.Attribute, member tffunc.Member) *iterator {
+func (b *Block) iterate(name string, from *hclsyntax.Attribute, member tfvalue.Member) *iterator {
 	it := &iterator{name: name, Member: member, repeated: b, from: from}
 	it.scope = b.scope().Inner(it)
 	return it
 }
 
 // anyMember stands for each member of a collection that is not known.
-func anyMember(collection cty.Value) tffunc.Member {
-	_, marks := tffunc.Open(collection)
-	return tffunc.Member{Key: cty.DynamicVal.WithMarks(marks), Value: cty.DynamicVal.WithMarks(marks)}
+func anyMember(collection cty.Value) tfvalue.Member {
+	_, marks := tfvalue.Open(collection)
+	return tfvalue.Member{Key: cty.DynamicVal.WithMarks(marks), Value: cty.DynamicVal.WithMarks(marks)}
 }
 
 func (it *iterator) find(name string) *iterator {

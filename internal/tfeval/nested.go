@@ -10,7 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 const dynamicContent = "content"
@@ -134,7 +134,7 @@ func (b *Block) generate(n *nestedBlocks) {
 }
 
 // iterations returns the members that a dynamic block makes blocks of. If they are not all known, the last is assumed.
-func (b *Block) iterations(collection *hclsyntax.Attribute) (members []tffunc.Member, assumed *Unknown) {
+func (b *Block) iterations(collection *hclsyntax.Attribute) (members []tfvalue.Member, assumed *Unknown) {
 	value, at := b.readRepetition(collection), collection.Expr.Range()
 	if value.IsKnown() && (value.IsNull() || value.Type().IsPrimitiveType()) {
 		found := "null"
@@ -143,11 +143,11 @@ func (b *Block) iterations(collection *hclsyntax.Attribute) (members []tffunc.Me
 		}
 		value = b.invalid(tfconfig.Errorf(at, "invalid for_each: a dynamic block needs a collection, not %s", found))
 	}
-	members, all := tffunc.Elements(value)
+	members, all := tfvalue.Elements(value)
 	if !b.admit(int64(len(members))) {
 		return nil, nil
 	}
-	tffunc.DoubtKeys(value, members)
+	tfvalue.DoubtKeys(value, members)
 	if all {
 		return members, nil
 	}

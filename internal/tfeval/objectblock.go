@@ -8,7 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // objectBlock is a nested block that is written as an element of an attribute, as in ingress = [{ ... }].
@@ -43,15 +43,15 @@ func literalKey(expr hcl.Expression) (string, bool) {
 
 // member returns null for one that is absent.
 func (o *objectBlock) member(name string) cty.Value {
-	if entry, found := tffunc.Entry(o.value, name); found && !o.value.IsKnown() {
+	if entry, found := tfvalue.Entry(o.value, name); found && !o.value.IsKnown() {
 		return entry
 	}
-	bare, marks := tffunc.Open(o.value)
+	bare, marks := tfvalue.Open(o.value)
 	member, diagnostics := hcl.GetAttr(bare, name, nil)
 	if diagnostics.HasErrors() {
 		return cty.NullVal(cty.DynamicPseudoType)
 	}
-	return tffunc.Inherit(member, marks)
+	return tfvalue.Inherit(member, marks)
 }
 
 func (b *Block) memberRange(name string) hcl.Range {
@@ -72,7 +72,7 @@ func (b *Block) blocksFrom(n *nestedBlocks, sequence cty.Value, expr hclsyntax.E
 		n.unknowns = append(n.unknowns, b.unknown(UnknownValue, n.blockType, cause, at))
 		return
 	}
-	members, all := tffunc.Elements(sequence)
+	members, all := tfvalue.Elements(sequence)
 	if !all {
 		n.unknowns = append(n.unknowns, b.unknown(UnknownValue, n.blockType, b.module.e.describe(sequence).Cause, at))
 	}

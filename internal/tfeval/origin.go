@@ -12,7 +12,7 @@ import (
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/addr"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfexpr"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // Origin is a place that supplies a value.
@@ -284,7 +284,7 @@ func (t *tracer) forExpression(s site, expr *hclsyntax.ForExpr, path []cty.Value
 	if len(path) > 0 && keepsKeys {
 		collection, _ := s.value(expr.CollExpr)
 		if value, diagnostics := hcl.Index(collection, path[0], nil); !diagnostics.HasErrors() {
-			l.key, member = path[0], tffunc.Member{Key: path[0], Value: value}
+			l.key, member = path[0], tfvalue.Member{Key: path[0], Value: value}
 		}
 	}
 	if len(path) == 0 || expr.Group {

@@ -8,7 +8,7 @@ import (
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/addr"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/provider"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // plannedValue returns what the plan has for an attribute of the block, or cty.NilVal.
@@ -36,10 +36,10 @@ func (b *Block) plannedValue(name string) cty.Value {
 // filledIn takes from the plan what a value lacks. The result still refers to what the value comes from.
 func filledIn(value, planned cty.Value) cty.Value {
 	// A plan has null for an ephemeral value.
-	if planned == cty.NilVal || !planned.IsKnown() || value.IsWhollyKnown() || value.HasMark(tffunc.Ephemeral) {
+	if planned == cty.NilVal || !planned.IsKnown() || value.IsWhollyKnown() || value.HasMark(tfvalue.Ephemeral) {
 		return value
 	}
-	causes := tffunc.Causes(value)
+	causes := tfvalue.Causes(value)
 	if !planned.IsWhollyKnown() {
 		if !value.IsKnown() {
 			return planned.WithMarks(causes)
@@ -48,21 +48,21 @@ func filledIn(value, planned cty.Value) cty.Value {
 	}
 	marks := make(cty.ValueMarks, len(causes))
 	for mark := range causes {
-		if source, is := mark.(tffunc.Source); is {
+		if source, is := mark.(tfvalue.Source); is {
 			source.Reason = ""
 			mark = source
 		}
 		marks[mark] = struct{}{}
 	}
-	if value.HasMarkDeep(tffunc.Sensitive) && !planned.HasMarkDeep(tffunc.Sensitive) {
-		marks[tffunc.Sensitive] = struct{}{}
+	if value.HasMarkDeep(tfvalue.Sensitive) && !planned.HasMarkDeep(tfvalue.Sensitive) {
+		marks[tfvalue.Sensitive] = struct{}{}
 	}
 	return planned.WithMarks(marks)
 }
 
 // filledByKey leaves a sequence as it is, since the plan may have put the members of a set in another order.
 func filledByKey(value, planned cty.Value) cty.Value {
-	bare, marks := tffunc.Open(value)
+	bare, marks := tfvalue.Open(value)
 	if ty := bare.Type(); !ty.IsObjectType() && !ty.IsMapType() {
 		return value
 	}
@@ -97,7 +97,7 @@ func (b *Block) matchPlanned(n *nestedBlocks) {
 		}
 		return
 	}
-	members := tffunc.SureMembers(planned)
+	members := tfvalue.SureMembers(planned)
 	isList := b.config == b.declared && schemaOf(b.declared).Nested(n.blockType) != nil &&
 		schemaOf(b.declared).Nested(n.blockType).Nesting == provider.List
 	for i, block := range n.blocks {
@@ -162,10 +162,10 @@ func (x *expander) byPlan(value cty.Value) (all bool) {
 		return true
 	}
 	for _, key := range keys {
-		member := tffunc.Member{Key: key}
+		member := tfvalue.Member{Key: key}
 		if x.repetition == forEach {
 			var found bool
-			if member.Value, found = tffunc.Entry(value, key.AsString()); value.Type().IsSetType() {
+			if member.Value, found = tfvalue.Entry(value, key.AsString()); value.Type().IsSetType() {
 				member.Value = key
 			} else if !found {
 				member.Value = anyMember(value).Value

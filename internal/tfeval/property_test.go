@@ -15,7 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/addr"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -163,10 +163,10 @@ func changed(variables map[string]cty.Value, name string, element bool, change f
 
 // admits reports whether all that is claimed of a partly known value is so in the real one, which has no marks.
 func admits(partial, actual cty.Value) bool {
-	if text, partlyKnown := tffunc.Shown(partial); partlyKnown {
+	if text, partlyKnown := tfvalue.Shown(partial); partlyKnown {
 		return isText(actual) && admitsText(regexp.MustCompile(`\$\{[^}]*\}`).ReplaceAllLiteralString(text, "${unknown}"), actual.AsString())
 	}
-	members, all := tffunc.Members(partial)
+	members, all := tfvalue.Members(partial)
 	bare, _ := partial.Unmark()
 	switch {
 	case !all && len(members) == 0:
@@ -174,12 +174,12 @@ func admits(partial, actual cty.Value) bool {
 	case bare.IsNull() || bare.Type().IsPrimitiveType() || actual.IsNull() || actual.Type().IsPrimitiveType():
 		return jsonOf(bare) == jsonOf(actual)
 	}
-	if sure := tffunc.Sure(partial); sure != cty.NilVal && sure.Type().IsTupleType() || bare.Type().IsSetType() {
-		return !slices.ContainsFunc(tffunc.SureMembers(partial), func(member cty.Value) bool {
+	if sure := tfvalue.Sure(partial); sure != cty.NilVal && sure.Type().IsTupleType() || bare.Type().IsSetType() {
+		return !slices.ContainsFunc(tfvalue.SureMembers(partial), func(member cty.Value) bool {
 			return !slices.ContainsFunc(actual.AsValueSlice(), func(other cty.Value) bool { return admits(member, other) })
 		})
 	}
-	return (!all || len(members) == actual.LengthInt()) && !slices.ContainsFunc(members, func(member tffunc.Member) bool {
+	return (!all || len(members) == actual.LengthInt()) && !slices.ContainsFunc(members, func(member tfvalue.Member) bool {
 		other, diagnostics := hcl.Index(actual, member.Key, nil)
 		return diagnostics.HasErrors() || !admits(member.Value, other)
 	})
@@ -289,7 +289,7 @@ func TestEachSensitiveValueThatCanBeSeenIsToldOf(t *testing.T) {
 		module, variables := drawModule(t), drawVariables(t, "", "k", "a-k")
 		for _, name := range []string{"s", "t", "l", "m"} {
 			secret := changed(variables, name, true, func(cty.Value) cty.Value {
-				return cty.StringVal("#").Mark(tffunc.Sensitive)
+				return cty.StringVal("#").Mark(tfvalue.Sensitive)
 			})
 			if other := rapid.SampledFrom([]string{"s", "t", "l", "m", "b"}).Draw(t, "hidden"); other != name {
 				secret[other] = unknown("hidden")

@@ -11,7 +11,7 @@ import (
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfexpr"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // stepName returns the attribute that a step of a reference names, or "".
@@ -108,7 +108,7 @@ func (m *Module) undeclared(address addr.Declaration, reference hcl.Traversal) c
 	if address.Kind != tfconfig.Variable && address.Kind != tfconfig.Local || m.e.options.Mock && m.e.repeating > 0 {
 		value := m.unresolved("`" + address.String() + "` is not declared")
 		if address.Kind == tfconfig.Ephemeral {
-			return value.Mark(tffunc.Ephemeral)
+			return value.Mark(tfvalue.Ephemeral)
 		}
 		return value
 	}
@@ -136,8 +136,8 @@ func (m *Module) surrounding(address addr.Declaration) cty.Value {
 	case "terraform.workspace", "tofu.workspace":
 		return m.e.workspace()
 	case "terraform.applying", "tofu.applying":
-		cause := tffunc.Source{Reason: "`" + name + "` differs between plan and apply"}
-		return tffunc.Unknown(cty.Bool, cause).Mark(tffunc.Ephemeral)
+		cause := tfvalue.Source{Reason: "`" + name + "` differs between plan and apply"}
+		return tfvalue.Unknown(cty.Bool, cause).Mark(tfvalue.Ephemeral)
 	}
 	return cty.NilVal
 }

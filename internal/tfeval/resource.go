@@ -7,7 +7,7 @@ import (
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/provider"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // resource is an instance of a resource or data source, or a block nested in one, as an expression reads it.
@@ -28,7 +28,7 @@ func (m *Module) resourceValue(block *tfconfig.Block) cty.Value {
 		return expanded.collect(func(instance *Block) cty.Value {
 			value := instance.lazy(schema)
 			if block.Type == tfconfig.Ephemeral {
-				return value.Mark(tffunc.Ephemeral)
+				return value.Mark(tfvalue.Ephemeral)
 			}
 			return value
 		})
@@ -40,23 +40,23 @@ func schemaOf(block *tfconfig.Block) *provider.Block {
 }
 
 func (b *Block) lazy(schema *provider.Block) cty.Value {
-	return tffunc.Lazy(&resource{Block: b, schema: schema}, b.cause())
+	return tfvalue.Lazy(&resource{Block: b, schema: schema}, b.cause())
 }
 
 // source names the block as the source of a value. terraform_data only hands on its input, so it hides no other source.
-func (b *Block) source() tffunc.Source {
-	return tffunc.Source{Address: b.Address, Managed: b.declared.Type == tfconfig.Resource && !b.isTerraformData()}
+func (b *Block) source() tfvalue.Source {
+	return tfvalue.Source{Address: b.Address, Managed: b.declared.Type == tfconfig.Resource && !b.isTerraformData()}
 }
 
 func (b *Block) isTerraformData() bool { return b.declared.Declaration.Type == "terraform_data" }
 
-func (b *Block) cause() tffunc.Source {
+func (b *Block) cause() tfvalue.Source {
 	cause := b.source()
 	cause.Reason = "`" + b.Address + "` is known only when Terraform runs"
 	return cause
 }
 
-// Attribute implements tffunc.Object.
+// Attribute implements tfvalue.Object.
 func (r *resource) Attribute(name string) cty.Value {
 	if r.attributes[name] == nil {
 		if r.attributes == nil {
@@ -73,7 +73,7 @@ func (r *resource) Attribute(name string) cty.Value {
 		if value == cty.NilVal || !value.IsWhollyKnown() {
 			value = filledIn(r.configured(name), value)
 		}
-		return tffunc.Through(value, r.source())
+		return tfvalue.Through(value, r.source())
 	})
 }
 
@@ -107,9 +107,9 @@ func (r *resource) configured(name string) cty.Value {
 	}
 	// The embedded schema may be of another version. Collections change their kind between versions, and other types seldom do.
 	if attribute != nil && attribute.Type.IsPrimitiveType() {
-		return tffunc.Unknown(attribute.Type, r.cause())
+		return tfvalue.Unknown(attribute.Type, r.cause())
 	}
-	return tffunc.Unknown(cty.DynamicPseudoType, r.cause())
+	return tfvalue.Unknown(cty.DynamicPseudoType, r.cause())
 }
 
 // argument returns the value that the provider makes of what is written, or cty.NilVal if that cannot be told.
@@ -122,7 +122,7 @@ func (r *resource) argument(written cty.Value, attribute *provider.Attribute) ct
 		return cty.NilVal
 	}
 	if attribute.Sensitive {
-		value = value.Mark(tffunc.Sensitive)
+		value = value.Mark(tfvalue.Sensitive)
 		r.module.e.tellSecret(value)
 	}
 	return value
@@ -137,19 +137,19 @@ func isEmpty(value cty.Value) bool {
 // untyped allows for the conversions of a provider whose schema is not embedded. A tuple may become a set,
 // and an object a map of strings.
 func (r *resource) untyped(value cty.Value) cty.Value {
-	bare, marks := tffunc.Open(value)
+	bare, marks := tfvalue.Open(value)
 	switch ty := bare.Type(); {
 	case r.isTerraformData() || !bare.IsKnown() || bare.IsNull():
 	case ty.IsTupleType() && isInSetOrder(bare):
-		return tffunc.AsMaybeSet(value)
+		return tfvalue.AsMaybeSet(value)
 	case ty.IsTupleType():
 		// As a set it would have another order and perhaps another length.
-		return tffunc.Partly(tffunc.Unknown(cty.DynamicPseudoType, r.cause()).WithMarks(marks), bare)
+		return tfvalue.Partly(tfvalue.Unknown(cty.DynamicPseudoType, r.cause()).WithMarks(marks), bare)
 	case ty.IsObjectType():
 		members := bare.AsValueMap()
 		for name, member := range members {
 			if member.Type() == cty.Number || member.Type() == cty.Bool {
-				members[name] = tffunc.WithSecrecy(tffunc.Unknown(cty.DynamicPseudoType, r.cause()), member)
+				members[name] = tfvalue.WithSecrecy(tfvalue.Unknown(cty.DynamicPseudoType, r.cause()), member)
 			}
 		}
 		return cty.ObjectVal(members).WithMarks(marks)
@@ -175,7 +175,7 @@ func isInSetOrder(tuple cty.Value) bool {
 func withPossibleSets(planned cty.Value) cty.Value {
 	marked, _ := cty.Transform(planned, func(_ cty.Path, part cty.Value) (cty.Value, error) {
 		if bare, _ := part.Unmark(); bare.Type().IsTupleType() && bare.IsKnown() && !bare.IsNull() && isInSetOrder(bare) {
-			return tffunc.AsMaybeSet(part), nil
+			return tfvalue.AsMaybeSet(part), nil
 		}
 		return part, nil
 	})
@@ -200,7 +200,7 @@ func (r *resource) blocks(name string) cty.Value {
 	case all && (schema.Nesting == provider.List || len(members) == 1):
 		return cty.TupleVal(members)
 	}
-	return tffunc.Partly(tffunc.Unknown(cty.DynamicPseudoType, r.cause()), cty.TupleVal(members))
+	return tfvalue.Partly(tfvalue.Unknown(cty.DynamicPseudoType, r.cause()), cty.TupleVal(members))
 }
 
 // computed returns an attribute that the provider computes without the cloud, or cty.NilVal.
@@ -256,7 +256,7 @@ func (b *Block) arguments(schema *provider.Block) cty.Value {
 // partials implements provider.Partials.
 type partials struct{}
 
-func (partials) Split(text cty.Value) []cty.Value  { return tffunc.Split(text) }
-func (partials) Join(pieces []cty.Value) cty.Value { return tffunc.Join(pieces) }
+func (partials) Split(text cty.Value) []cty.Value  { return tfvalue.Split(text) }
+func (partials) Join(pieces []cty.Value) cty.Value { return tfvalue.Join(pieces) }
 
-func (partials) Members(collection cty.Value) []cty.Value { return tffunc.SureMembers(collection) }
+func (partials) Members(collection cty.Value) []cty.Value { return tfvalue.SureMembers(collection) }

@@ -7,7 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // ownTags reports whether the provider computes an attribute of this resource from its own defaults and an argument,
@@ -72,7 +72,7 @@ func (b *Block) withoutIgnoredTags(tags cty.Value) cty.Value {
 	blocks, _ := b.Nested("ignore_tags", 0)
 	for _, block := range blocks {
 		listed := func(argument, name string, matches func(name, entry string) bool) bool {
-			return slices.ContainsFunc(tffunc.SureMembers(block.valueOf(argument)), func(entry cty.Value) bool {
+			return slices.ContainsFunc(tfvalue.SureMembers(block.valueOf(argument)), func(entry cty.Value) bool {
 				entry, _ = entry.Unmark()
 				return isText(entry) && matches(name, entry.AsString())
 			})
@@ -89,7 +89,7 @@ func isNullEntry(_ string, value cty.Value) bool { return value.IsNull() }
 
 // withoutEntries returns a mapping, or what is sure of it, with some entries left out.
 func withoutEntries(mapping cty.Value, unwanted func(name string, value cty.Value) bool) cty.Value {
-	members, all := tffunc.Members(mapping)
+	members, all := tfvalue.Members(mapping)
 	kept := make(map[string]cty.Value, len(members))
 	for _, member := range members {
 		if key, _ := member.Key.Unmark(); !isText(key) || mapping.Type().IsSetType() {
@@ -101,9 +101,9 @@ func withoutEntries(mapping cty.Value, unwanted func(name string, value cty.Valu
 	if len(kept) == len(members) {
 		return mapping
 	}
-	_, marks := tffunc.Open(mapping)
+	_, marks := tfvalue.Open(mapping)
 	if !all {
-		return tffunc.Partly(cty.DynamicVal.WithMarks(marks), cty.ObjectVal(kept))
+		return tfvalue.Partly(cty.DynamicVal.WithMarks(marks), cty.ObjectVal(kept))
 	}
 	return cty.ObjectVal(kept).WithMarks(marks)
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // Value is the value of an attribute as a policy may see it. Instances that agree on a value share one.
@@ -81,7 +81,7 @@ func (e *Evaluator) tellSecret(value cty.Value) {
 
 type description struct {
 	Value
-	sources map[tffunc.Source]bool
+	sources map[tfvalue.Source]bool
 	tell    func(cty.Value)
 	// withTexts shows each partly known string as its text, and hasTexts is true once one has been met.
 	withTexts, hasTexts bool
@@ -90,19 +90,19 @@ type description struct {
 // visible returns what may be seen of a value. The marks of its container explain an unknown that has no cause of its own.
 func (d *description) visible(value cty.Value, outer cty.ValueMarks, inSecret bool) cty.Value {
 	seen, marks := value.Unmark()
-	if tffunc.HasCause(marks) {
+	if tfvalue.HasCause(marks) {
 		outer = marks
 	}
 	d.note(marks, false)
-	isSecret := tffunc.IsSecret(value)
-	d.Sensitive, d.Ephemeral = d.Sensitive || marks.Has(tffunc.Sensitive), d.Ephemeral || marks.Has(tffunc.Ephemeral)
+	isSecret := tfvalue.IsSecret(value)
+	d.Sensitive, d.Ephemeral = d.Sensitive || marks.Has(tfvalue.Sensitive), d.Ephemeral || marks.Has(tfvalue.Ephemeral)
 	if isSecret && !inSecret && d.tell != nil {
 		d.tell((&description{withTexts: true}).visible(value, nil, true))
 	}
-	if sure := tffunc.Sure(value); !seen.IsKnown() || sure != cty.NilVal {
+	if sure := tfvalue.Sure(value); !seen.IsKnown() || sure != cty.NilVal {
 		d.Known = false
 		d.note(outer, true)
-		if text, partlyKnown := tffunc.Shown(value); partlyKnown {
+		if text, partlyKnown := tfvalue.Shown(value); partlyKnown {
 			if d.hasTexts = true; d.withTexts {
 				return cty.StringVal(text)
 			}
@@ -132,9 +132,9 @@ func (d *description) visible(value cty.Value, outer cty.ValueMarks, inSecret bo
 // note takes the sources among some marks. A cause counts only where it explains an unknown part.
 func (d *description) note(marks cty.ValueMarks, withCauses bool) {
 	for mark := range marks {
-		if source, is := mark.(tffunc.Source); is && (withCauses || source.Reason == "") {
+		if source, is := mark.(tfvalue.Source); is && (withCauses || source.Reason == "") {
 			if d.sources == nil {
-				d.sources = map[tffunc.Source]bool{}
+				d.sources = map[tfvalue.Source]bool{}
 			}
 			d.sources[source] = true
 		}

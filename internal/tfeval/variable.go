@@ -9,6 +9,7 @@ import (
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfexpr"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // variable is a variable block, or the type of an output, ready for all instances of its module.
@@ -64,10 +65,10 @@ func (e *Evaluator) conform(spec *tfconfig.VariableSpec, value cty.Value) (cty.V
 // withSecrecy marks the value of a variable or an output as its block declares.
 func (e *Evaluator) withSecrecy(value cty.Value, v *variable) cty.Value {
 	if v.Sensitive {
-		value = value.Mark(tffunc.Sensitive)
+		value = value.Mark(tfvalue.Sensitive)
 	}
 	if v.Ephemeral {
-		value = value.Mark(tffunc.Ephemeral)
+		value = value.Mark(tfvalue.Ephemeral)
 	}
 	if v.Sensitive || v.Ephemeral {
 		e.tellSecret(value)
@@ -141,8 +142,8 @@ func (m *Module) unset(block *tfconfig.Block, v *variable) cty.Value {
 		return v.fallback
 	}
 	m.e.exprs.DependOn(m.scope.Depth())
-	cause := tffunc.Source{Address: m.qualify(block), Reason: "variable `" + block.Labels[0] + "` has no value"}
-	return tffunc.Unknown(v.Type.WithoutOptionalAttributesDeep(), cause)
+	cause := tfvalue.Source{Address: m.qualify(block), Reason: "variable `" + block.Labels[0] + "` has no value"}
+	return tfvalue.Unknown(v.Type.WithoutOptionalAttributesDeep(), cause)
 }
 
 func (m *Module) output(block *tfconfig.Block) cty.Value {

@@ -4,7 +4,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // workspace returns the value of terraform.workspace.
@@ -41,5 +41,5 @@ func cloudWorkspace(cloud *Block) cty.Value {
 }
 
 func unknownWorkspace(reason string) cty.Value {
-	return tffunc.Unknown(cty.String, tffunc.Source{Reason: reason})
+	return tfvalue.Unknown(cty.String, tfvalue.Source{Reason: reason})
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 func (x *Evaluator) call(expr *hclsyntax.FunctionCallExpr, scope *Scope) (_ cty.Value, diagnostics hcl.Diagnostics) {
@@ -30,7 +31,7 @@ func (x *Evaluator) call(expr *hclsyntax.FunctionCallExpr, scope *Scope) (_ cty.
 	}
 	if expr.ExpandFinal {
 		last := arguments[len(arguments)-1]
-		bare, marks := tffunc.Open(last.Value)
+		bare, marks := tfvalue.Open(last.Value)
 		switch ty := bare.Type(); {
 		case bare.IsNull() || ty != cty.DynamicPseudoType && !ty.IsTupleType() && !ty.IsListType() && !ty.IsSetType():
 			return cty.DynamicVal, failure(last.Expr.Range(), "Invalid expanding argument value",
@@ -39,7 +40,7 @@ func (x *Evaluator) call(expr *hclsyntax.FunctionCallExpr, scope *Scope) (_ cty.
 			return cty.DynamicVal.WithMarks(marks), nil
 		}
 		arguments = arguments[:len(arguments)-1]
-		members, _ := tffunc.Elements(last.Value)
+		members, _ := tfvalue.Elements(last.Value)
 		for _, member := range members {
 			literal := &hclsyntax.LiteralValueExpr{Val: member.Value, SrcRange: last.Expr.Range()}
 			arguments = append(arguments, tffunc.Argument{Expr: literal, Value: member.Value})

@@ -8,7 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 func (x *Evaluator) tuple(expr *hclsyntax.TupleConsExpr, scope *Scope) (_ cty.Value, diagnostics hcl.Diagnostics) {
@@ -32,7 +32,7 @@ type builder struct {
 // decide converts a key or a condition, and reports whether it is known. A known one gives the result only its secrecy:
 // with its sources, each member would refer to what all the keys refer to.
 func (b *builder) decide(value cty.Value, want cty.Type, expr hclsyntax.Expression, summary string) (cty.Value, bool) {
-	bare, marks := tffunc.Open(value)
+	bare, marks := tfvalue.Open(value)
 	converted, err := convert.Convert(bare, want)
 	switch {
 	case bare.IsNull():
@@ -42,8 +42,8 @@ func (b *builder) decide(value cty.Value, want cty.Type, expr hclsyntax.Expressi
 	case !bare.IsKnown():
 		b.marks = append(b.marks, marks)
 	default:
-		if tffunc.IsSecret(value) {
-			b.marks = append(b.marks, tffunc.WithSecrecy(cty.True, value).Marks())
+		if tfvalue.IsSecret(value) {
+			b.marks = append(b.marks, tfvalue.WithSecrecy(cty.True, value).Marks())
 		}
 		return converted, true
 	}
@@ -58,8 +58,8 @@ func (b *builder) keep(value cty.Value, diagnostics hcl.Diagnostics) cty.Value {
 
 func (b *builder) finish(sure cty.Value) (cty.Value, hcl.Diagnostics) {
 	if b.unsure {
-		b.marks = append(b.marks, tffunc.Causes(sure))
-		sure = tffunc.Partly(cty.DynamicVal, sure)
+		b.marks = append(b.marks, tfvalue.Causes(sure))
+		sure = tfvalue.Partly(cty.DynamicVal, sure)
 	}
 	return sure.WithMarks(b.marks...), b.diagnostics
 }
@@ -71,12 +71,12 @@ func (x *Evaluator) object(expr *hclsyntax.ObjectConsExpr, scope *Scope) (cty.Va
 		given := b.keep(x.Key(item.KeyExpr, scope))
 		value := b.keep(x.Evaluate(item.ValueExpr, scope))
 		if key, known := b.decide(given, cty.String, item.KeyExpr, "Invalid object key"); known {
-			members[key.AsString()] = tffunc.UnderKey(value, given, key.AsString())
+			members[key.AsString()] = tfvalue.UnderKey(value, given, key.AsString())
 			continue
 		}
 		// The unknown key may be any of the earlier ones, whose value it would replace.
-		b.marks = append(b.marks, tffunc.Causes(value))
-		_, marks := tffunc.Open(given)
+		b.marks = append(b.marks, tfvalue.Causes(value))
+		_, marks := tfvalue.Open(given)
 		for name := range members {
 			members[name] = cty.DynamicVal.WithMarks(marks)
 		}
@@ -97,14 +97,14 @@ func (x *Evaluator) Key(expr hclsyntax.Expression, scope *Scope) (cty.Value, hcl
 }
 
 // turn returns the scope of one turn of a loop.
-func (s *Scope) turn(keyName, valueName string, member tffunc.Member) *Scope {
+func (s *Scope) turn(keyName, valueName string, member tfvalue.Member) *Scope {
 	inner := s.Inner(s.environment)
 	inner.names, inner.values = [2]string{keyName, valueName}, [2]cty.Value{member.Key, member.Value}
 	return inner
 }
 
 // Turn returns the scope in which a for expression handles one member.
-func (s *Scope) Turn(expr *hclsyntax.ForExpr, member tffunc.Member) *Scope {
+func (s *Scope) Turn(expr *hclsyntax.ForExpr, member tfvalue.Member) *Scope {
 	return s.turn(expr.KeyVar, expr.ValVar, member)
 }
 
@@ -120,7 +120,7 @@ func (x *Evaluator) turn(body hclsyntax.Expression, scope *Scope) (cty.Value, hc
 func (x *Evaluator) loop(expr *hclsyntax.ForExpr, scope *Scope) (cty.Value, hcl.Diagnostics) {
 	var b builder
 	collection := b.keep(x.Evaluate(expr.CollExpr, scope))
-	bare, marks := tffunc.Open(collection)
+	bare, marks := tfvalue.Open(collection)
 	switch {
 	case x.ctx.Err() != nil:
 		return cty.DynamicVal, nil
@@ -129,8 +129,8 @@ func (x *Evaluator) loop(expr *hclsyntax.ForExpr, scope *Scope) (cty.Value, hcl.
 		refused.CollExpr = &operand{expr.CollExpr, bare, b.diagnostics}
 		return refused.Value(nil) // hcl words the error.
 	}
-	members, all := tffunc.Members(collection)
-	tffunc.DoubtKeys(collection, members)
+	members, all := tfvalue.Members(collection)
+	tfvalue.DoubtKeys(collection, members)
 	// An object does not depend on the order of a set, and equal members would be an error unless they are grouped.
 	b.unsure = !all || !hasKnownOrder(bare) && (expr.KeyExpr == nil || expr.Group)
 	b.marks = append(b.marks, marks)
@@ -150,7 +150,7 @@ func (x *Evaluator) loop(expr *hclsyntax.ForExpr, scope *Scope) (cty.Value, hcl.
 		given := b.keep(x.Evaluate(expr.KeyExpr, inner))
 		if key, known := b.decide(given, cty.String, expr.KeyExpr, "Invalid object key"); known {
 			name := key.AsString()
-			grouped[name] = append(grouped[name], tffunc.UnderKey(b.keep(x.turn(expr.ValExpr, inner)), given, name))
+			grouped[name] = append(grouped[name], tfvalue.UnderKey(b.keep(x.turn(expr.ValExpr, inner)), given, name))
 			if len(grouped[name]) == 2 && !expr.Group && all && hasKnownOrder(bare) {
 				b.diagnostics = append(b.diagnostics, failure(expr.KeyExpr.Range(), "Duplicate object key", fmt.Sprintf(
 					"Two different items produced the key %q. To group the values by key, write ... after the value.", name))...)
@@ -162,7 +162,7 @@ func (x *Evaluator) loop(expr *hclsyntax.ForExpr, scope *Scope) (cty.Value, hcl.
 		sure = b.byKey(grouped, expr.Group)
 	}
 	result, diagnostics := b.finish(sure)
-	if tffunc.IsSecret(result) {
+	if tfvalue.IsSecret(result) {
 		// As in Terraform, the members of a sensitive collection are not marked within the loop.
 		diagnostics = withoutDetails(diagnostics)
 	}
@@ -176,7 +176,7 @@ func (b *builder) byKey(grouped map[string][]cty.Value, group bool) cty.Value {
 		case !group:
 			members[name] = values[0]
 		case b.unsure:
-			members[name] = tffunc.Partly(cty.DynamicVal, cty.TupleVal(values))
+			members[name] = tfvalue.Partly(cty.DynamicVal, cty.TupleVal(values))
 		default:
 			members[name] = cty.TupleVal(values)
 		}

@@ -6,7 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 func (x *Evaluator) conditional(expr *hclsyntax.ConditionalExpr, scope *Scope) (cty.Value, hcl.Diagnostics) {
@@ -16,8 +16,8 @@ func (x *Evaluator) conditional(expr *hclsyntax.ConditionalExpr, scope *Scope) (
 	if err != nil || !flag.IsKnown() || flag.IsNull() {
 		first, second := x.operand(expr.TrueResult, scope), x.operand(expr.FalseResult, scope)
 		value, diagnostics := x.unify(expr, condition, first, second, second)
-		value, marks := tffunc.Open(value)
-		return value.WithMarks(marks, tffunc.Causes(first.value), tffunc.Causes(second.value)), diagnostics
+		value, marks := tfvalue.Open(value)
+		return value.WithMarks(marks, tfvalue.Causes(first.value), tfvalue.Causes(second.value)), diagnostics
 	}
 	// The branches are often the same for all instances while the condition is not, and they may be large.
 	key := memoKey{expr, whenTrue}
@@ -25,7 +25,7 @@ func (x *Evaluator) conditional(expr *hclsyntax.ConditionalExpr, scope *Scope) (
 		key.aspect = whenFalse
 	}
 	chosen := x.remember(key, scope, func() (cty.Value, hcl.Diagnostics) { return x.choose(expr, flag, scope) })
-	return tffunc.WithSecrecy(chosen.value, condition.value), join(condition.diagnostics, chosen.diagnostics)
+	return tfvalue.WithSecrecy(chosen.value, condition.value), join(condition.diagnostics, chosen.diagnostics)
 }
 
 // choose returns the branch that a known condition chooses. The other gives it a type and its secrecy, but no sources.
@@ -38,18 +38,18 @@ func (x *Evaluator) choose(expr *hclsyntax.ConditionalExpr, flag cty.Value, scop
 	otherValue := other.value
 	switch ty := otherValue.Type(); {
 	case ty == cty.DynamicPseudoType && !otherValue.IsKnown() && chosen.value.Type().IsTupleType() && chosen.value.IsKnown():
-		return tffunc.WithSecrecy(tffunc.AsMaybeSet(chosen.value), otherValue), chosen.diagnostics
-	case chosen.value.Type() == cty.DynamicPseudoType && tffunc.Sure(chosen.value) != cty.NilVal && !otherValue.IsNull():
-		return tffunc.WithSecrecy(x.Functions.Unifiable(chosen.value), otherValue), chosen.diagnostics
+		return tfvalue.WithSecrecy(tfvalue.AsMaybeSet(chosen.value), otherValue), chosen.diagnostics
+	case chosen.value.Type() == cty.DynamicPseudoType && tfvalue.Sure(chosen.value) != cty.NilVal && !otherValue.IsNull():
+		return tfvalue.WithSecrecy(x.Functions.Unifiable(chosen.value), otherValue), chosen.diagnostics
 	case ty == cty.DynamicPseudoType, ty.Equals(chosen.value.Type()):
-		return tffunc.WithSecrecy(chosen.value, otherValue), chosen.diagnostics
+		return tfvalue.WithSecrecy(chosen.value, otherValue), chosen.diagnostics
 	}
 	other.value, _ = otherValue.Unmark()
 	value, diagnostics := x.unify(expr, &operand{Expression: expr.Condition, value: flag}, first, second, other)
-	if diagnostics != nil && tffunc.IsSecret(otherValue) {
+	if diagnostics != nil && tfvalue.IsSecret(otherValue) {
 		diagnostics = withoutDetails(diagnostics)
 	}
-	return tffunc.WithSecrecy(x.Functions.Unified(chosen.value, value), otherValue), diagnostics
+	return tfvalue.WithSecrecy(x.Functions.Unified(chosen.value, value), otherValue), diagnostics
 }
 
 // unify lets hcl convert the branches to one type. Where it cannot for want of a provider's schema, as in
@@ -63,7 +63,7 @@ func (x *Evaluator) unify(expr *hclsyntax.ConditionalExpr, condition, first, sec
 		spare.value = cty.DynamicVal.WithSameMarks(spare.value) // hcl unifies nothing with a value that has no type.
 		value, diagnostics = settled.Value(nil)
 	}
-	if diagnostics != nil && (tffunc.IsSecret(first.value) || tffunc.IsSecret(second.value)) {
+	if diagnostics != nil && (tfvalue.IsSecret(first.value) || tfvalue.IsSecret(second.value)) {
 		diagnostics = withoutDetails(diagnostics)
 	}
 	return value, diagnostics

@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // Evaluator evaluates the expressions of one root module, on one goroutine at a time.
@@ -106,7 +107,7 @@ func (x *Evaluator) compute(expr hclsyntax.Expression, scope *Scope) (cty.Value,
 }
 
 func (x *Evaluator) told(value cty.Value, diagnostics hcl.Diagnostics) (cty.Value, hcl.Diagnostics) {
-	if x.Secret != nil && value.Type() == cty.String && tffunc.IsSecret(value) {
+	if x.Secret != nil && value.Type() == cty.String && tfvalue.IsSecret(value) {
 		x.Secret(value)
 	}
 	return value, diagnostics

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // forms are ways to write an expression, in which each $ stands for another. They mix types freely, so many are invalid.
@@ -46,7 +47,7 @@ func TestKnownValuesAreEvaluatedAsHCLDoes(t *testing.T) {
 		"text": a, "number": cty.NumberIntVal(1), "flag": cty.True, "none": cty.NullVal(cty.List(cty.String)),
 		"list": cty.ListVal([]cty.Value{b, a, b}), "set": cty.SetVal([]cty.Value{b, a}),
 		"table": cty.MapVal(map[string]cty.Value{"a": b}), "objects": cty.ListVal([]cty.Value{object, object}),
-		"secret": a.Mark(tffunc.Sensitive), "secrets": object.Mark(tffunc.Sensitive),
+		"secret": a.Mark(tfvalue.Sensitive), "secrets": object.Mark(tfvalue.Sensitive),
 	}
 	for seed := range 20000 {
 		source := rapid.Custom(func(t *rapid.T) string { return draw(t, 1+seed%3) }).Example(seed)
@@ -86,7 +87,7 @@ func hasInvalidOperand(expr hclsyntax.Expression, scope *hcl.EvalContext) bool {
 
 func withoutOutlines(value cty.Value) cty.Value {
 	value, _ = cty.Transform(value, func(_ cty.Path, part cty.Value) (cty.Value, error) {
-		bare, marks := tffunc.Open(part)
+		bare, marks := tfvalue.Open(part)
 		return bare.WithMarks(marks), nil
 	})
 	return value

@@ -5,7 +5,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 func (x *Evaluator) unary(expr *hclsyntax.UnaryOpExpr, scope *Scope) (cty.Value, hcl.Diagnostics) {
@@ -15,7 +15,7 @@ func (x *Evaluator) unary(expr *hclsyntax.UnaryOpExpr, scope *Scope) (cty.Value,
 	}
 	settled.Val = given
 	value, diagnostics := settled.Value(nil)
-	return tffunc.Derived(tffunc.Open(value)), diagnostics
+	return tfvalue.Derived(tfvalue.Open(value)), diagnostics
 }
 
 func (x *Evaluator) binary(expr *hclsyntax.BinaryOpExpr, scope *Scope) (cty.Value, hcl.Diagnostics) {
@@ -25,7 +25,7 @@ func (x *Evaluator) binary(expr *hclsyntax.BinaryOpExpr, scope *Scope) (cty.Valu
 	}
 	settled := hclsyntax.BinaryOpExpr{LHS: left, Op: expr.Op, RHS: right, SrcRange: expr.SrcRange}
 	value, diagnostics := settled.Value(nil)
-	return tffunc.Derived(tffunc.Open(value)), diagnostics
+	return tfvalue.Derived(tfvalue.Open(value)), diagnostics
 }
 
 // shortcut does the commonest operations. hcl makes a function call of each, which walks both operands several times.
@@ -40,7 +40,7 @@ func shortcut(op *hclsyntax.Operation, left, right *operand) (_ cty.Value, done 
 		return cty.NilVal, false
 	}
 	var equal bool
-	switch exists := func(v cty.Value) bool { return v.IsKnown() || tffunc.IsLazy(v) }; {
+	switch exists := func(v cty.Value) bool { return v.IsKnown() || tfvalue.IsLazy(v) }; {
 	case a.IsNull() && exists(b), b.IsNull() && exists(a):
 		equal = a.IsNull() && b.IsNull()
 	case a.Type() == cty.String && b.Type() == cty.String && a.IsKnown() && b.IsKnown() && !a.IsMarked() && !b.IsMarked():
@@ -48,7 +48,7 @@ func shortcut(op *hclsyntax.Operation, left, right *operand) (_ cty.Value, done 
 	default:
 		return cty.NilVal, false
 	}
-	return tffunc.WithSecrecy(cty.BoolVal(equal == (op == hclsyntax.OpEqual)), a, b), true
+	return tfvalue.WithSecrecy(cty.BoolVal(equal == (op == hclsyntax.OpEqual)), a, b), true
 }
 
 // isFlag reports whether an operand is plainly true or false.

@@ -8,7 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 func (x *Evaluator) template(expr *hclsyntax.TemplateExpr, scope *Scope) (_ cty.Value, diagnostics hcl.Diagnostics) {
@@ -18,13 +18,13 @@ func (x *Evaluator) template(expr *hclsyntax.TemplateExpr, scope *Scope) (_ cty.
 		text, invalid := asText(value, part)
 		parts[i], diagnostics = text, append(append(diagnostics, failed...), invalid...)
 	}
-	return tffunc.Join(parts), diagnostics
+	return tfvalue.Join(parts), diagnostics
 }
 
 // templateLoop joins the turns of a %{ for } directive.
 func (x *Evaluator) templateLoop(expr *hclsyntax.TemplateJoinExpr, scope *Scope) (cty.Value, hcl.Diagnostics) {
 	turns, diagnostics := x.Evaluate(expr.Tuple, scope)
-	bare, marks := tffunc.Open(turns)
+	bare, marks := tfvalue.Open(turns)
 	if !bare.IsKnown() {
 		return cty.UnknownVal(cty.String).WithMarks(marks), diagnostics
 	}
@@ -34,7 +34,7 @@ func (x *Evaluator) templateLoop(expr *hclsyntax.TemplateJoinExpr, scope *Scope)
 		parts[i], invalid = asText(part, expr)
 		diagnostics = join(diagnostics, invalid)
 	}
-	return tffunc.Derived(tffunc.Join(parts), marks), diagnostics
+	return tfvalue.Derived(tfvalue.Join(parts), marks), diagnostics
 }
 
 func asText(value cty.Value, expr hclsyntax.Expression) (cty.Value, hcl.Diagnostics) {

@@ -8,7 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 func (x *Evaluator) reference(traversal hcl.Traversal, scope *Scope) (cty.Value, hcl.Diagnostics) {
@@ -49,9 +49,9 @@ func (x *Evaluator) attribute(object cty.Value, name string, at hcl.Range) (cty.
 	if entry, found := x.entry(object, name); found {
 		return entry, nil
 	}
-	bare, marks := tffunc.Open(object)
+	bare, marks := tfvalue.Open(object)
 	member, diagnostics := hcl.GetAttr(bare, name, new(at))
-	return tffunc.Inherit(member, marks), diagnostics
+	return tfvalue.Inherit(member, marks), diagnostics
 }
 
 // entry returns what an unknown mapping is sure to hold under a name, in the type that the mapping has been given.
@@ -68,7 +68,7 @@ func (x *Evaluator) entry(mapping cty.Value, name string) (cty.Value, bool) {
 	case ty != cty.DynamicPseudoType:
 		return cty.NilVal, false
 	}
-	entry, found := tffunc.Entry(mapping, name)
+	entry, found := tfvalue.Entry(mapping, name)
 	if !found {
 		return cty.NilVal, false
 	}
@@ -77,7 +77,7 @@ func (x *Evaluator) entry(mapping cty.Value, name string) (cty.Value, bool) {
 }
 
 func (x *Evaluator) index(collection, key cty.Value, at hcl.Range) (cty.Value, hcl.Diagnostics) {
-	bareKey, keyMarks := tffunc.Open(key)
+	bareKey, keyMarks := tfvalue.Open(key)
 	if !collection.IsKnown() && bareKey.IsKnown() && !bareKey.IsNull() {
 		if name, err := convert.Convert(bareKey, cty.String); err == nil {
 			if entry, found := x.entry(collection, name.AsString()); found {
@@ -85,15 +85,15 @@ func (x *Evaluator) index(collection, key cty.Value, at hcl.Range) (cty.Value, h
 			}
 		}
 	}
-	bare, marks := tffunc.Open(collection)
+	bare, marks := tfvalue.Open(collection)
 	member, diagnostics := hcl.Index(bare, bareKey, new(at))
 	if !bareKey.IsKnown() {
 		return member.WithMarks(marks, keyMarks), diagnostics
 	}
 	if !bare.Type().IsObjectType() { // hcl, and so Terraform, lets a sensitive key choose an attribute in the open.
-		member = tffunc.WithSecrecy(member, key)
+		member = tfvalue.WithSecrecy(member, key)
 	}
-	return tffunc.Inherit(member, marks), diagnostics
+	return tfvalue.Inherit(member, marks), diagnostics
 }
 
 func (x *Evaluator) indexed(expr *hclsyntax.IndexExpr, scope *Scope) (cty.Value, hcl.Diagnostics) {
@@ -104,7 +104,7 @@ func (x *Evaluator) indexed(expr *hclsyntax.IndexExpr, scope *Scope) (cty.Value,
 		// Any member may be the one, so the result refers to what each refers to.
 		causes := x.remember(memoKey{expr, itsCauses}, scope, func() (cty.Value, hcl.Diagnostics) {
 			collection, _ := x.Evaluate(expr.Collection, scope)
-			return cty.DynamicVal.WithMarks(tffunc.Causes(collection)), nil
+			return cty.DynamicVal.WithMarks(tfvalue.Causes(collection)), nil
 		})
 		member = member.WithSameMarks(causes.value)
 	}
@@ -119,12 +119,12 @@ func (x *Evaluator) splat(expr *hclsyntax.SplatExpr, scope *Scope) (cty.Value, h
 	if diagnostics != nil {
 		return cty.DynamicVal, diagnostics
 	}
-	bare, marks := tffunc.Open(source)
-	ty, sure := bare.Type(), tffunc.Sure(source)
+	bare, marks := tfvalue.Open(source)
+	ty, sure := bare.Type(), tfvalue.Sure(source)
 	isCollection := ty.IsListType() || ty.IsSetType()
 	isSequence := isCollection || ty.IsTupleType() || sure != cty.NilVal && sure.Type().IsTupleType()
 	each := func(item cty.Value) cty.Value {
-		value, more := x.turn(expr.Each, scope.turn("", splatItem, tffunc.Member{Value: item}))
+		value, more := x.turn(expr.Each, scope.turn("", splatItem, tfvalue.Member{Value: item}))
 		diagnostics = join(diagnostics, more)
 		return value
 	}
@@ -133,12 +133,12 @@ func (x *Evaluator) splat(expr *hclsyntax.SplatExpr, scope *Scope) (cty.Value, h
 		return cty.DynamicVal, failure(expr.Source.Range(), "Splat of null value",
 			"Splat expressions (with the * symbol) cannot be applied to null sequences.")
 	case bare.IsNull():
-		return tffunc.Derived(cty.EmptyTupleVal, marks), nil
-	case !isSequence && (bare.IsKnown() || sure != cty.NilVal || tffunc.IsLazy(source) ||
+		return tfvalue.Derived(cty.EmptyTupleVal, marks), nil
+	case !isSequence && (bare.IsKnown() || sure != cty.NilVal || tfvalue.IsLazy(source) ||
 		ty != cty.DynamicPseudoType && !bare.Range().CouldBeNull()):
-		return tffunc.WithSecrecy(cty.TupleVal([]cty.Value{each(source)}), source), diagnostics
+		return tfvalue.WithSecrecy(cty.TupleVal([]cty.Value{each(source)}), source), diagnostics
 	}
-	members, all := tffunc.Members(source)
+	members, all := tfvalue.Members(source)
 	values := make([]cty.Value, len(members))
 	for i, member := range members {
 		values[i] = each(member.Value)
@@ -149,15 +149,15 @@ func (x *Evaluator) splat(expr *hclsyntax.SplatExpr, scope *Scope) (cty.Value, h
 		return cty.DynamicVal, diagnostics
 	case isCollection && !all:
 		list := cty.UnknownVal(cty.List(each(cty.UnknownVal(ty.ElementType())).Type()))
-		result = tffunc.Partly(list.RefineNotNull(), result)
+		result = tfvalue.Partly(list.RefineNotNull(), result)
 	case !all || !hasKnownOrder(bare):
-		result = tffunc.Partly(cty.DynamicVal, result)
+		result = tfvalue.Partly(cty.DynamicVal, result)
 	case isCollection && len(values) == 0:
 		result = cty.ListValEmpty(each(cty.UnknownVal(ty.ElementType())).Type())
 	case isCollection && haveOneType(values):
 		result = cty.ListVal(values)
 	}
-	return tffunc.Derived(result, marks), diagnostics
+	return tfvalue.Derived(result, marks), diagnostics
 }
 
 // hasKnownOrder is false for a set with an unknown member among others, which may sort anywhere or equal another.

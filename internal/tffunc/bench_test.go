@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -18,12 +19,12 @@ func BenchmarkCalls(b *testing.B) {
 			names[i] = fmt.Sprint("name", i)
 			objects[i] = cty.ObjectVal(map[string]cty.Value{
 				"name": cty.StringVal(names[i]), "port": cty.NumberIntVal(int64(i)),
-				"id": tffunc.Unknown(anyType, tffunc.Source{Reason: names[i]}),
+				"id": tfvalue.Unknown(anyType, tfvalue.Source{Reason: names[i]}),
 			})
 		}
 		variables := map[string]cty.Value{
 			"names": cty.TupleVal(tffunc.TextValues(names)), "objects": cty.TupleVal(objects),
-			"by_name": cty.ObjectVal(tffunc.ByName(names, objects)),
+			"by_name": cty.ObjectVal(tfvalue.ByName(names, objects)),
 		}
 		for _, source := range []string{
 			`try(by_name.name1, {})`, `try(by_name.missing, null)`, `can(by_name.name1.port)`,

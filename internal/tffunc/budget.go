@@ -5,6 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -94,9 +95,9 @@ func (f *survey) add(value cty.Value, depth int, budget float64) {
 		return
 	}
 	if value.IsMarked() {
-		f.outlined = f.outlined || hasOutline(value)
+		f.outlined = f.outlined || tfvalue.HasOutline(value)
 		var marks cty.ValueMarks
-		if value, marks = Open(value); f.marks == nil {
+		if value, marks = tfvalue.Open(value); f.marks == nil {
 			f.marks = marks
 		} else {
 			maps.Copy(f.marks, marks)

@@ -9,6 +9,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // Argument is one argument of a call.
@@ -75,7 +77,7 @@ func (f *Function) apply(arguments []Argument, scope Scope) (cty.Value, error) {
 	if result.Type() == cty.Bool && result.IsKnown() {
 		c.sources = nil
 	}
-	return Derived(result, append(c.sources, c.marks)...), nil
+	return tfvalue.Derived(result, append(c.sources, c.marks)...), nil
 }
 
 // call is one call of a builtin.
@@ -162,14 +164,14 @@ func (c *call) take(i int, memo *Memo) bool {
 	switch {
 	case handling == whole && found.unknowns > 0:
 		return false
-	case handling == sealed && !hasSecrecy(found.marks):
+	case handling == sealed && !tfvalue.HasSecrecy(found.marks):
 	case len(found.marks) > 0 || found.outlined:
 		if memo.bare == cty.NilVal {
 			memo.bare, _ = memo.converted.UnmarkDeep()
 		}
 		c.args[i] = memo.bare
 		c.sources = append(c.sources, found.marks)
-		c.lift(secrecyIn(found.marks))
+		c.lift(tfvalue.SecrecyIn(found.marks))
 	}
 	return true
 }
@@ -189,7 +191,7 @@ func (c *call) lift(marks cty.ValueMarks) {
 
 // open moves a value's own marks to the result. Its members keep theirs.
 func (c *call) open(value cty.Value) cty.Value {
-	value, marks := Open(value)
+	value, marks := tfvalue.Open(value)
 	c.lift(marks)
 	return value
 }
@@ -235,7 +237,7 @@ func (c *call) unknownResult() cty.Value {
 
 // unknownBecause is the result of a call that cannot be made here, whatever its arguments.
 func (c *call) unknownBecause(reason string) (cty.Value, error) {
-	c.lift(cty.NewValueMarks(Source{Reason: reason}))
+	c.lift(cty.NewValueMarks(tfvalue.Source{Reason: reason}))
 	return c.unknown()
 }
 

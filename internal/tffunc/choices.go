@@ -5,6 +5,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 func coalesce(c *call) (cty.Value, error) {
@@ -22,7 +24,7 @@ func coalesce(c *call) (cty.Value, error) {
 	}
 	for i, arg := range c.args {
 		bare, _ := arg.Unmark()
-		if IsLazy(arg) || !bare.IsKnown() && ty == cty.String && !mayBeBlank(arg) {
+		if tfvalue.IsLazy(arg) || !bare.IsKnown() && ty == cty.String && !mayBeBlank(arg) {
 			return arg, nil
 		}
 		if !bare.IsKnown() {
@@ -52,13 +54,13 @@ func coalesceList(c *call) (cty.Value, error) {
 		if !arg.IsKnown() {
 			break
 		}
-		if !isOrdered(arg.Type()) {
+		if !tfvalue.IsOrdered(arg.Type()) {
 			return c.wrongKind(i, anOrdered)
 		}
 	}
 	for _, arg := range c.args {
 		bare, _ := arg.Unmark()
-		if !bare.IsKnown() && Sure(arg) == cty.NilVal {
+		if !bare.IsKnown() && tfvalue.Sure(arg) == cty.NilVal {
 			return c.unknown()
 		}
 		if !bare.IsKnown() || !bare.IsNull() && bare.LengthInt() > 0 {
@@ -73,12 +75,12 @@ func one(c *call) (cty.Value, error) {
 	switch ty := list.Type(); {
 	case !hasKnownShape(list):
 		return c.unknown()
-	case !isSequence(ty):
+	case !tfvalue.IsSequence(ty):
 		return c.wrongKind(0, aSequence)
 	case list.LengthInt() > 1:
 		return badArgument(0, "there must be at most one element")
 	case list.LengthInt() == 1:
-		members, _ := Members(c.args[0])
+		members, _ := tfvalue.Members(c.args[0])
 		return members[0].Value, nil
 	case ty.IsTupleType():
 		return cty.NullVal(anyType), nil

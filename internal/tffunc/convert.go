@@ -8,6 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // Convert converts a value as the function `convert` does, without defaults. Unlike cty it takes linear time, and keeps
@@ -16,7 +18,7 @@ func (l *Library) Convert(value cty.Value, want cty.Type) (cty.Value, error) {
 	c := &call{lib: l}
 	result, err := c.cast(value, want)
 	if err != nil && !isFatal(err) {
-		if found, _ := c.survey(value); hasSecrecy(found.marks) {
+		if found, _ := c.survey(value); tfvalue.HasSecrecy(found.marks) {
 			return cty.NilVal, fmt.Errorf("%s is required, and the value is sensitive", want.FriendlyNameForConstraint())
 		}
 	}
@@ -48,11 +50,11 @@ func (c *call) castVisibly(value cty.Value, want cty.Type) (cty.Value, error) {
 	if err != nil || result.IsKnown() || !value.IsKnown() {
 		return result, err
 	}
-	bare, marks := Open(value)
+	bare, marks := tfvalue.Open(value)
 	switch ty := bare.Type(); {
-	case isMapping(ty) && want.IsObjectType():
+	case tfvalue.IsMapping(ty) && want.IsObjectType():
 		result, err = c.castAttributes(bare, want)
-	case isOrdered(ty) && (want.IsListType() || want.IsSetType()), isMapping(ty) && want.IsMapType():
+	case tfvalue.IsOrdered(ty) && (want.IsListType() || want.IsSetType()), tfvalue.IsMapping(ty) && want.IsMapType():
 		if want.ElementType() != anyType {
 			result, err = c.castElements(bare, want)
 		} else if !want.IsSetType() && !ty.IsCollectionType() && !c.claimsTypes(value) {
@@ -84,7 +86,7 @@ func (c *call) castAttributes(object cty.Value, want cty.Type) (_ cty.Value, err
 
 // castElements tries the whole again once the elements are cast, since that may give every unknown its type.
 func (c *call) castElements(collection cty.Value, want cty.Type) (_ cty.Value, err error) {
-	names, members := entries(collection)
+	names, members := tfvalue.Entries(collection)
 	for i, member := range members {
 		if members[i], err = c.castVisibly(member, want.ElementType()); err != nil {
 			return cty.NilVal, inElement(names, i, err)
@@ -92,7 +94,7 @@ func (c *call) castElements(collection cty.Value, want cty.Type) (_ cty.Value, e
 	}
 	loose := cty.TupleVal(members)
 	if want.IsMapType() {
-		loose = cty.ObjectVal(byName(names, members))
+		loose = cty.ObjectVal(tfvalue.ByName(names, members))
 	}
 	if result, err := c.convert(loose, want); err != nil || result.IsKnown() || want.IsSetType() {
 		return result, err
@@ -161,7 +163,7 @@ func (c *call) reshape(value cty.Value, want cty.Type) (cty.Value, error) {
 	if !structural || !bare.IsKnown() || bare.IsNull() || bare.LengthInt() == 0 {
 		return convert.Convert(value, want)
 	}
-	names, members := entries(bare)
+	names, members := tfvalue.Entries(bare)
 	memberType, settled := commonType(members, want.ElementType())
 	if !settled {
 		return convert.Convert(value, want)
@@ -176,7 +178,7 @@ func (c *call) reshape(value cty.Value, want cty.Type) (cty.Value, error) {
 		}
 		members[i] = converted
 	}
-	return collect(want, names, members).WithMarks(marks), nil
+	return tfvalue.Collect(want, names, members).WithMarks(marks), nil
 }
 
 func (c *call) toNumber(value cty.Value) (cty.Value, error) {

@@ -5,6 +5,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // WithDefaults fills in the optional attributes of a value. The defaults may be nil.
@@ -22,21 +24,21 @@ func loosened(value cty.Value, defaults *typeexpr.Defaults) cty.Value {
 	if value.IsWhollyKnown() {
 		return value
 	}
-	bare, marks := Open(value)
-	if sure := Sure(value); sure != cty.NilVal && defaults != nil {
+	bare, marks := tfvalue.Open(value)
+	if sure := tfvalue.Sure(value); sure != cty.NilVal && defaults != nil {
 		if defaults.Type.IsObjectType() {
 			return bare.WithMarks(marks) // An attribute that is not among the sure ones may not need its default.
 		}
-		return Partly(cty.UnknownVal(bare.Type()).WithMarks(marks), WithDefaults(sure, defaults))
+		return tfvalue.Partly(cty.UnknownVal(bare.Type()).WithMarks(marks), WithDefaults(sure, defaults))
 	} else if sure != cty.NilVal || !hasKnownShape(bare) || defaults == nil && !bare.Type().HasDynamicTypes() {
 		return value
 	}
-	names, members := entries(bare)
+	names, members := tfvalue.Entries(bare)
 	for i, member := range members {
 		members[i] = loosened(member, memberDefaults(defaults, names, i))
 	}
-	if isMapping(bare.Type()) {
-		return cty.ObjectVal(byName(names, members)).WithMarks(marks)
+	if tfvalue.IsMapping(bare.Type()) {
+		return cty.ObjectVal(tfvalue.ByName(names, members)).WithMarks(marks)
 	}
 	return cty.TupleVal(members).WithMarks(marks)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 	"gopkg.in/yaml.v3"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -107,7 +108,7 @@ func encodeExpr(c *call) (cty.Value, error) {
 }
 
 func encodeTFVars(c *call) (cty.Value, error) {
-	if !isMapping(c.args[0].Type()) {
+	if !tfvalue.IsMapping(c.args[0].Type()) {
 		return c.wrongKind(0, aMapping)
 	}
 	if c.args[0].Type().IsMapType() && c.lib.options.Dialect == OpenTofu {

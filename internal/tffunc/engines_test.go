@@ -18,6 +18,7 @@ import (
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/testtool"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -81,7 +82,7 @@ func compareWithEngine(t *testing.T, engine string, dialect tffunc.Dialect) {
 }
 
 func outcomeOf(value cty.Value) outcome {
-	o := outcome{JSON: "no JSON", Type: typeexpr.TypeString(value.Type()), Sensitive: value.HasMark(tffunc.Sensitive), Members: []bool{}}
+	o := outcome{JSON: "no JSON", Type: typeexpr.TypeString(value.Type()), Sensitive: value.HasMark(tfvalue.Sensitive), Members: []bool{}}
 	bare, _ := value.UnmarkDeep()
 	if bare.IsNull() {
 		o.JSON = "null"
@@ -90,7 +91,7 @@ func outcomeOf(value cty.Value) outcome {
 	}
 	if outer, _ := value.Unmark(); outer.CanIterateElements() && !outer.IsNull() {
 		for _, member := range outer.Elements() {
-			o.Members = append(o.Members, member.HasMark(tffunc.Sensitive))
+			o.Members = append(o.Members, member.HasMark(tfvalue.Sensitive))
 		}
 	}
 	return o

@@ -8,12 +8,13 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
 // holdsSecret reports whether a message about this call must not quote its arguments.
 func (c *call) holdsSecret() bool {
-	return c.lib.rendering.secret || c.liftAll() != nil || hasSecrecy(c.marks)
+	return c.lib.rendering.secret || c.liftAll() != nil || tfvalue.HasSecrecy(c.marks)
 }
 
 // quote returns text that comes from the arguments, as a fatal error or a cause may show it.

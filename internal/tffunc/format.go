@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -111,7 +112,7 @@ func formatList(c *call) (cty.Value, error) {
 	columns := map[int][]cty.Value{}
 	count := 1
 	for i, arg := range c.args {
-		if arg.IsNull() || !isSequence(arg.Type()) && arg.Type() != anyType {
+		if arg.IsNull() || !tfvalue.IsSequence(arg.Type()) && arg.Type() != anyType {
 			continue
 		}
 		if !hasKnownShape(arg) {
@@ -139,7 +140,7 @@ func formatList(c *call) (cty.Value, error) {
 	givenRow := func(position int) (given []cty.Value) {
 		for i := 0; c.unknowns > 0 && i < len(c.given); i++ {
 			value := c.given[i].Value
-			if bare, _ := value.Unmark(); columns[i] != nil && isOrdered(bare.Type()) {
+			if bare, _ := value.Unmark(); columns[i] != nil && tfvalue.IsOrdered(bare.Type()) {
 				value = bare.Index(cty.NumberIntVal(int64(position)))
 			} else if columns[i] != nil {
 				value = columns[i][position]

@@ -20,6 +20,7 @@ import (
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfexpr"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -162,7 +163,7 @@ func sharedCalls(t testing.TB, engines ...string) []string {
 
 // show writes a value on one line, with ? for what is unknown and its marks in angle brackets.
 func show(value cty.Value) string {
-	value, marks := tffunc.Open(value)
+	value, marks := tfvalue.Open(value)
 	var shown string
 	switch ty := value.Type(); {
 	case !value.IsKnown() && ty == anyType:
@@ -174,7 +175,7 @@ func show(value cty.Value) string {
 	default:
 		var parts []string
 		for key, member := range value.Elements() {
-			if tffunc.IsMapping(ty) {
+			if tfvalue.IsMapping(ty) {
 				parts = append(parts, key.AsString()+"="+show(member))
 			} else {
 				parts = append(parts, show(member))
@@ -185,7 +186,7 @@ func show(value cty.Value) string {
 	}
 	var labels []string
 	for mark := range maps.Keys(marks) {
-		if cause, is := mark.(tffunc.Source); is {
+		if cause, is := mark.(tfvalue.Source); is {
 			mark = cause.Address + cause.Reason
 		}
 		labels = append(labels, fmt.Sprintf("<%v>", mark))

@@ -16,6 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -108,17 +109,17 @@ func (s sample) vary(change func(part cty.Value, free bool) cty.Value) sample {
 	visit = func(value cty.Value, free bool) cty.Value {
 		bare, marks := value.Unmark()
 		if ty := bare.Type(); bare.CanIterateElements() && !bare.IsNull() && bare.LengthInt() > 0 {
-			names, members := tffunc.Entries(bare)
+			names, members := tfvalue.Entries(bare)
 			for i := range members {
 				members[i] = visit(members[i], free && !ty.IsCollectionType())
 			}
 			switch {
 			case ty.IsObjectType():
-				bare = cty.ObjectVal(tffunc.ByName(names, members))
+				bare = cty.ObjectVal(tfvalue.ByName(names, members))
 			case ty.IsTupleType():
 				bare = cty.TupleVal(members)
 			default:
-				bare = tffunc.Collect(ty, names, members)
+				bare = tfvalue.Collect(ty, names, members)
 			}
 		}
 		return change(bare.WithMarks(marks), free)
@@ -137,7 +138,7 @@ func TestHidingAnInputNeverChangesAResult(t *testing.T) {
 		if err != nil || !want.IsWhollyKnown() || coalescesByAccident(s) {
 			return
 		}
-		cause, untyped := tffunc.Source{Reason: "hidden"}, false
+		cause, untyped := tfvalue.Source{Reason: "hidden"}, false
 		hidden := s.vary(func(part cty.Value, free bool) cty.Value {
 			if !sometimes(t) {
 				return part
@@ -147,7 +148,7 @@ func TestHidingAnInputNeverChangesAResult(t *testing.T) {
 				ty = anyType
 			}
 			untyped = untyped || ty.HasDynamicTypes()
-			return tffunc.Unknown(ty, cause)
+			return tfvalue.Unknown(ty, cause)
 		})
 		got, err := lab.call(hidden)
 		if err != nil {
@@ -168,7 +169,7 @@ func coalescesByAccident(s sample) bool {
 	has := func(test func(cty.Type) bool) bool {
 		return slices.ContainsFunc(s.args, func(arg cty.Value) bool { return test(arg.Type()) })
 	}
-	return s.name == "coalesce" && has(cty.String.Equals) && (has(tffunc.IsSequence) || has(tffunc.IsMapping))
+	return s.name == "coalesce" && has(cty.String.Equals) && (has(tfvalue.IsSequence) || has(tfvalue.IsMapping))
 }
 
 // admits reports whether got may turn out to be want. Beside an unknown of unknown type, a number or a bool
@@ -197,8 +198,8 @@ func admits(got, want cty.Value, untyped bool) bool {
 		return covers(got, want, func(g, w cty.Value) bool { return admits(g, w, untyped) }) &&
 			covers(want, got, func(w, g cty.Value) bool { return admits(g, w, untyped) })
 	}
-	gotNames, gotMembers := tffunc.Entries(got)
-	wantNames, wantMembers := tffunc.Entries(want)
+	gotNames, gotMembers := tfvalue.Entries(got)
+	wantNames, wantMembers := tfvalue.Entries(want)
 	return slices.Equal(gotNames, wantNames) &&
 		slices.EqualFunc(gotMembers, wantMembers, func(g, w cty.Value) bool { return admits(g, w, untyped) })
 }
@@ -208,7 +209,7 @@ func TestCausesNeverChangeAResult(t *testing.T) {
 	lab.check(t, func(t *rapid.T, s sample) {
 		stale := s.vary(func(part cty.Value, _ bool) cty.Value {
 			if sometimes(t) {
-				return part.Mark(tffunc.Source{Reason: "stale"})
+				return part.Mark(tfvalue.Source{Reason: "stale"})
 			}
 			return part
 		})
@@ -250,7 +251,7 @@ func TestSecretsNeverShow(t *testing.T) {
 				if replace {
 					part = other[part.Type()]
 				}
-				return part.Mark(tffunc.Sensitive)
+				return part.Mark(tfvalue.Sensitive)
 			})
 			result, err := lab.call(call)
 			if err == nil {
@@ -268,13 +269,13 @@ func TestSecretsNeverShow(t *testing.T) {
 
 func redacted(value cty.Value) cty.Value {
 	switch {
-	case value.HasMark(tffunc.Sensitive):
+	case value.HasMark(tfvalue.Sensitive):
 		return cty.StringVal("secret")
 	case !value.IsKnown() || value.IsNull() || value.Type().IsPrimitiveType():
 		return value
 	}
 	value, _ = value.Unmark()
-	names, members := tffunc.Entries(value)
+	names, members := tfvalue.Entries(value)
 	for i := range members {
 		members[i] = redacted(members[i])
 	}
@@ -288,7 +289,7 @@ func unmarked(value cty.Value) cty.Value {
 
 func withoutCauses(value cty.Value) cty.Value {
 	value, _ = value.WrangleMarksDeep(func(mark any, _ cty.Path) (ctymarks.WrangleAction, error) {
-		if mark != tffunc.Sensitive && mark != tffunc.Ephemeral {
+		if mark != tfvalue.Sensitive && mark != tfvalue.Ephemeral {
 			return ctymarks.WrangleDrop, nil
 		}
 		return nil, nil

@@ -1,3 +1,4 @@
+// Package tffunc holds Terraform's built-in functions.
 package tffunc
 
 import (

@@ -12,19 +12,20 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
 func scope() map[string]cty.Value {
-	u, v := tffunc.Unknown(anyType, tffunc.Source{Reason: "u"}), tffunc.Unknown(anyType, tffunc.Source{Reason: "v"})
+	u, v := tfvalue.Unknown(anyType, tfvalue.Source{Reason: "u"}), tfvalue.Unknown(anyType, tfvalue.Source{Reason: "v"})
 	return map[string]cty.Value{
 		"u": u, "v": v,
-		"text": tffunc.Unknown(cty.String, tffunc.Source{Reason: "text"}),
+		"text": tfvalue.Unknown(cty.String, tfvalue.Source{Reason: "text"}),
 		"tags": cty.MapVal(map[string]cty.Value{"Team": cty.StringVal("a")}),
 		"m": cty.ObjectVal(map[string]cty.Value{
 			"tags": cty.ObjectVal(map[string]cty.Value{"Id": u, "Team": cty.StringVal("a")}),
 		}),
-		"passing": cty.StringVal("token").Mark(tffunc.Ephemeral),
+		"passing": cty.StringVal("token").Mark(tfvalue.Ephemeral),
 	}
 }
 

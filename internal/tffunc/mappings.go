@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 const aMapping = "a map or an object"
@@ -53,7 +55,7 @@ func merge(c *call) (cty.Value, error) {
 		oneMapType = oneMapType && ty.IsMapType() && ty.Equals(c.args[0].Type())
 		// The engines stop checking types at a plain null, and modules have come to rely on merge(null, []).
 		checking = checking && ty != anyType
-		if arg.IsNull() && (isMapping(ty) || !checking) {
+		if arg.IsNull() && (tfvalue.IsMapping(ty) || !checking) {
 			continue
 		}
 		arg = c.open(arg)
@@ -66,7 +68,7 @@ func merge(c *call) (cty.Value, error) {
 			for name, member := range arg.Elements() {
 				merged[name.AsString()] = member
 			}
-		case checking || !isSequence(ty) || arg.LengthInt() > 0:
+		case checking || !tfvalue.IsSequence(ty) || arg.LengthInt() > 0:
 			return c.wrongKind(i, aMapping)
 		}
 	}
@@ -83,8 +85,8 @@ func keys(c *call) (cty.Value, error) {
 		return cty.TupleVal(textValues(slices.Sorted(maps.Keys(ty.AttributeTypes())))), nil
 	case !mapping.IsKnown():
 		return c.unknown()
-	case isMapping(ty):
-		members, _ := Members(mapping)
+	case tfvalue.IsMapping(ty):
+		members, _ := tfvalue.Members(mapping)
 		names := make([]cty.Value, len(members))
 		for i, member := range members {
 			names[i] = member.Key

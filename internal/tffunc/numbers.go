@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // integer returns argument i, a known number, if it is whole and fits an int.
@@ -27,7 +29,7 @@ func (c *call) bigInteger(i int) (*big.Int, error) {
 }
 
 func sum(c *call) (cty.Value, error) {
-	if !isSequence(c.args[0].Type()) {
+	if !tfvalue.IsSequence(c.args[0].Type()) {
 		return c.wrongKind(0, aSequence)
 	}
 	var total *big.Float

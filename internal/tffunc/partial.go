@@ -7,6 +7,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // The functions here say what is sure of a result whose arguments are not wholly known.
@@ -17,7 +19,7 @@ func (c *call) partly(sure cty.Value) cty.Value {
 	if c.afford(product(sure.LengthInt(), valueSize)) != nil {
 		return cty.NilVal
 	}
-	return Partly(c.unknownResult(), c.castSure(sure, c.builtin.result))
+	return tfvalue.Partly(c.unknownResult(), c.castSure(sure, c.builtin.result))
 }
 
 // allMembers serves the functions that keep each member of each argument.
@@ -27,7 +29,7 @@ func allMembers(c *call) cty.Value {
 
 func (c *call) givenMembers() (members []cty.Value) {
 	for _, argument := range c.given {
-		members = append(members, SureMembers(argument.Value)...)
+		members = append(members, tfvalue.SureMembers(argument.Value)...)
 	}
 	return members
 }
@@ -36,27 +38,27 @@ func (c *call) givenMembers() (members []cty.Value) {
 func concatMembers(c *call) cty.Value {
 	members := c.givenMembers()
 	if !slices.ContainsFunc(c.given, func(argument Argument) bool { return !mayBeList(argument.Value) }) {
-		unifiable(members)
+		tfvalue.MakeUnifiable(members)
 	}
 	return c.partly(cty.TupleVal(members))
 }
 
 func mayBeList(value cty.Value) bool {
-	return value.Type().IsListType() || value.Type() == anyType && Sure(value) == cty.NilVal
+	return value.Type().IsListType() || value.Type() == anyType && tfvalue.Sure(value) == cty.NilVal
 }
 
 // distinctMembers serves distinct and setunion, which convert all members to one type.
 func distinctMembers(c *call) cty.Value {
 	members := c.givenMembers()
-	unifiable(members)
-	return c.partly(cty.TupleVal(withoutRepeats(members)))
+	tfvalue.MakeUnifiable(members)
+	return c.partly(cty.TupleVal(tfvalue.WithoutRepeats(members)))
 }
 
 // unionMembers gives the result its type where that is sure, so that it can serve as a for_each.
 func unionMembers(c *call) cty.Value {
 	if members := c.givenMembers(); slices.ContainsFunc(members, func(member cty.Value) bool { return member.Type() == cty.String }) {
 		texts := cty.Set(cty.String)
-		return Partly(cty.UnknownVal(texts).RefineNotNull(), c.castSure(cty.TupleVal(members), texts))
+		return tfvalue.Partly(cty.UnknownVal(texts).RefineNotNull(), c.castSure(cty.TupleVal(members), texts))
 	}
 	return distinctMembers(c)
 }
@@ -64,11 +66,11 @@ func unionMembers(c *call) cty.Value {
 // compactMembers knows the whole list if each unknown member has some known text, as a policy document does.
 func compactMembers(c *call) cty.Value {
 	list, members := c.given[0].Value, c.givenMembers()
-	whole := list.IsKnown() && isOrdered(list.Type()) && Sure(list) == cty.NilVal &&
+	whole := list.IsKnown() && tfvalue.IsOrdered(list.Type()) && tfvalue.Sure(list) == cty.NilVal &&
 		!slices.ContainsFunc(members, func(member cty.Value) bool { return !member.IsKnown() && mayBeBlank(member) })
 	sure := cty.TupleVal(slices.DeleteFunc(members, mayBeBlank))
 	if texts := c.castSure(sure, c.builtin.result); whole && texts != cty.NilVal {
-		c.marks = secrecyIn(c.marks)
+		c.marks = tfvalue.SecrecyIn(c.marks)
 		return listOf(cty.String, texts.AsValueSlice())
 	}
 	return c.partly(sure)
@@ -78,7 +80,7 @@ func mayBeBlank(value cty.Value) bool {
 	if bare, _ := value.Unmark(); bare.IsKnown() {
 		return isBlank(bare)
 	}
-	return !hasKnownPart(outlinedText(value))
+	return !tfvalue.HasKnownPart(tfvalue.OutlinedText(value))
 }
 
 func flatMembers(c *call) cty.Value {
@@ -86,7 +88,7 @@ func flatMembers(c *call) cty.Value {
 	var visited float64
 	var add func(sequence cty.Value)
 	add = func(sequence cty.Value) {
-		for _, member := range SureMembers(sequence) {
+		for _, member := range tfvalue.SureMembers(sequence) {
 			if visited += valueSize; visited > c.budget() {
 				return
 			} else if staysWhole(member) {
@@ -105,22 +107,22 @@ func mergedEntries(c *call) cty.Value {
 	merged := map[string]cty.Value{}
 	for _, argument := range c.given {
 		if !argument.Value.IsKnown() {
-			_, marks := Open(argument.Value)
+			_, marks := tfvalue.Open(argument.Value)
 			for name := range merged {
 				merged[name] = cty.DynamicVal.WithMarks(marks)
 			}
 		}
-		maps.Copy(merged, sureEntries(argument.Value))
+		maps.Copy(merged, tfvalue.SureEntries(argument.Value))
 	}
 	return c.partly(cty.ObjectVal(merged))
 }
 
 func sureKeys(c *call) cty.Value {
-	return c.partly(cty.TupleVal(textValues(slices.Sorted(maps.Keys(sureEntries(c.given[0].Value))))))
+	return c.partly(cty.TupleVal(textValues(slices.Sorted(maps.Keys(tfvalue.SureEntries(c.given[0].Value))))))
 }
 
 func sureValues(c *call) cty.Value {
-	return c.partly(cty.TupleVal(cty.ObjectVal(sureEntries(c.given[0].Value)).AsValueSlice()))
+	return c.partly(cty.TupleVal(cty.ObjectVal(tfvalue.SureEntries(c.given[0].Value)).AsValueSlice()))
 }
 
 // sureEntry serves lookup. The entry has its own sources, so it takes only the secrecy of the arguments.
@@ -129,89 +131,51 @@ func sureEntry(c *call) cty.Value {
 	if !key.IsKnown() || key.Type() != cty.String {
 		return cty.NilVal
 	}
-	entry, found := Entry(c.given[0].Value, key.AsString())
+	entry, found := tfvalue.Entry(c.given[0].Value, key.AsString())
 	if !found {
 		return cty.NilVal
 	}
 	c.marks, c.sources = nil, nil
-	return WithSecrecy(entry, c.given[1].Value)
+	return tfvalue.WithSecrecy(entry, c.given[1].Value)
 }
 
 // withHoles returns a known value that has a string with holes for each unknown part.
 // A collection that may have further members gets one more, which is a hole.
 func (c *call) withHoles(value cty.Value) cty.Value {
 	bare := c.open(value)
-	sure := Sure(value)
+	sure := tfvalue.Sure(value)
 	switch {
 	case sure == cty.NilVal && !bare.IsKnown():
-		return cty.StringVal(TextOf(value))
+		return cty.StringVal(tfvalue.TextOf(value))
 	case bare.IsNull() || bare.Type().IsPrimitiveType():
 		return bare
 	case sure == cty.NilVal:
 		sure = bare
 	}
-	names, members := entries(sure)
+	names, members := tfvalue.Entries(sure)
 	for i, member := range members {
 		members[i] = c.withHoles(member)
 	}
 	// Where the order of a set's objects is not known, the extra hole keeps jsondecode from taking this one for it.
 	if !hasKnownShape(bare) && (!bare.IsKnown() || !bare.Type().ElementType().IsPrimitiveType()) {
-		names, members = append(names, hole(value)), append(members, cty.StringVal(hole(value)))
+		names, members = append(names, tfvalue.Hole(value)), append(members, cty.StringVal(tfvalue.Hole(value)))
 	}
-	if isMapping(sure.Type()) {
-		return cty.ObjectVal(byName(names, members))
+	if tfvalue.IsMapping(sure.Type()) {
+		return cty.ObjectVal(tfvalue.ByName(names, members))
 	}
 	return cty.TupleVal(members)
 }
 
-// withoutHoles is the reverse of withHoles. A template may fill a hole with `a","b`, so a list that has one may be longer.
-func withoutHoles(value cty.Value) cty.Value {
-	hasHole := func(text string) bool { return strings.Contains(text, holeStart) }
-	switch ty := value.Type(); {
-	case value.IsNull() || ty == cty.Number || ty == cty.Bool:
-		return value
-	case ty == cty.String && !hasHole(value.AsString()):
-		return value
-	case ty == cty.String && hasKnownPart(value.AsString()):
-		return PartlyText(value.AsString())
-	case ty == cty.String:
-		return cty.DynamicVal.Mark(&outline{sure: value})
-	}
-	names, members := entries(value)
-	named, listed, whole := map[string]cty.Value{}, []cty.Value{}, true
-	for i, member := range members {
-		switch opened := withoutHoles(member); {
-		case names == nil:
-			isText := outlinedText(opened) != ""
-			if whole = whole && !isText; !isText || opened.Type() == cty.String {
-				listed = append(listed, opened)
-			}
-		case hasHole(names[i]):
-			whole = false
-		default:
-			named[names[i]] = opened
-		}
-	}
-	sure := cty.ObjectVal(named)
-	if names == nil {
-		sure = cty.TupleVal(listed)
-	}
-	if whole {
-		return sure
-	}
-	return Partly(cty.DynamicVal, sure)
-}
-
 func encodedText(c *call) cty.Value {
 	value := c.given[0].Value
-	if !value.IsKnown() && Sure(value) == cty.NilVal && !hasKnownPart(outlinedText(value)) {
+	if !value.IsKnown() && tfvalue.Sure(value) == cty.NilVal && !tfvalue.HasKnownPart(tfvalue.OutlinedText(value)) {
 		return cty.NilVal
 	}
 	return asText(delegate(stdlib.JSONEncodeFunc, c.withHoles(value)))
 }
 
 func decodedValue(c *call) cty.Value {
-	document, valid := fillJSON(outlinedText(c.given[0].Value), func(hole string) string { return hole })
+	document, valid := tfvalue.FillJSON(tfvalue.OutlinedText(c.given[0].Value), func(hole string) string { return hole })
 	if !valid || c.affordExtent(jsonExtent(document)) != nil {
 		return cty.NilVal
 	}
@@ -219,14 +183,14 @@ func decodedValue(c *call) cty.Value {
 	if err != nil {
 		return cty.NilVal
 	}
-	return withoutHoles(value)
+	return tfvalue.WithoutHoles(value)
 }
 
 func asText(text cty.Value, err error) cty.Value {
 	if err != nil {
 		return cty.NilVal
 	}
-	return PartlyText(text.AsString())
+	return tfvalue.PartlyText(text.AsString())
 }
 
 // formattedText gives up on a width or a precision for an unknown argument, which would act on the hole.
@@ -236,7 +200,7 @@ func formattedText(layout string, arguments []cty.Value) cty.Value {
 		if argument.IsWhollyKnown() {
 			filled[i+1], _ = argument.UnmarkDeep()
 		} else {
-			filled[i+1] = cty.StringVal(TextOf(argument))
+			filled[i+1] = cty.StringVal(tfvalue.TextOf(argument))
 		}
 	}
 	relaxed := []byte(layout)
@@ -259,10 +223,10 @@ func joinedText(c *call) cty.Value {
 	var parts []cty.Value
 	separator, err := c.convert(c.given[0].Value, cty.String)
 	for _, list := range c.given[1:] {
-		if !list.Value.IsKnown() || !isOrdered(list.Value.Type()) {
+		if !list.Value.IsKnown() || !tfvalue.IsOrdered(list.Value.Type()) {
 			return cty.NilVal
 		}
-		members, _ := Members(list.Value)
+		members, _ := tfvalue.Members(list.Value)
 		for _, member := range members {
 			text, notText := c.convert(member.Value, cty.String)
 			if err != nil || notText != nil || text.IsNull() {
@@ -274,7 +238,7 @@ func joinedText(c *call) cty.Value {
 	if len(parts) == 0 || c.afford(c.size*float64(len(parts))/valueSize) != nil {
 		return cty.NilVal
 	}
-	if joined := Join(parts[1:]); !joined.IsKnown() {
+	if joined := tfvalue.Join(parts[1:]); !joined.IsKnown() {
 		return joined
 	}
 	return cty.NilVal
@@ -283,10 +247,10 @@ func joinedText(c *call) cty.Value {
 // trimmedText gives up where trimming reaches a hole, since it would go on past one that is blank.
 func trimmedText(trim func(string) string) func(*call) cty.Value {
 	return func(c *call) cty.Value {
-		text := trim(outlinedText(c.given[0].Value))
-		if text == "" || strings.HasPrefix(text, holeStart) || strings.HasSuffix(text, holeEnd) {
+		text := trim(tfvalue.OutlinedText(c.given[0].Value))
+		if text == "" || strings.HasPrefix(text, tfvalue.HoleStart) || strings.HasSuffix(text, tfvalue.HoleEnd) {
 			return cty.NilVal
 		}
-		return PartlyText(text)
+		return tfvalue.PartlyText(text)
 	}
 }

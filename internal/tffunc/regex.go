@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // compile remembers patterns, because modules apply the same few to many values.
@@ -54,7 +56,7 @@ func (m matcher) value(input string, bounds []int) cty.Value {
 		}
 	}
 	if m.named {
-		return cty.ObjectVal(byName(m.groups, captured))
+		return cty.ObjectVal(tfvalue.ByName(m.groups, captured))
 	}
 	return cty.TupleVal(captured)
 }

@@ -5,6 +5,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // equal compares unmarked values. cty calls some partly unknown structures unequal that may turn out equal.
@@ -21,14 +23,14 @@ func equal(a, b cty.Value) cty.Value {
 func contains(c *call) (cty.Value, error) {
 	list := c.args[0]
 	if !list.IsKnown() {
-		for _, member := range SureMembers(c.given[0].Value) {
+		for _, member := range tfvalue.SureMembers(c.given[0].Value) {
 			if member, _ = member.UnmarkDeep(); equal(member, c.args[1]) == cty.True {
 				return cty.True, nil
 			}
 		}
 		return c.unknown()
 	}
-	if !isSequence(list.Type()) {
+	if !tfvalue.IsSequence(list.Type()) {
 		return c.wrongKind(0, aSequence)
 	}
 	certain := true
@@ -54,7 +56,7 @@ func index(c *call) (cty.Value, error) {
 	if !list.IsKnown() {
 		return c.unknown()
 	}
-	if !isOrdered(list.Type()) {
+	if !tfvalue.IsOrdered(list.Type()) {
 		return c.wrongKind(0, anOrdered)
 	}
 	members, start := c.candidates()

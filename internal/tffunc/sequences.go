@@ -9,6 +9,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 const (
@@ -19,7 +21,7 @@ const (
 func length(c *call) (cty.Value, error) {
 	value := c.open(c.args[0])
 	switch ty := value.Type(); {
-	case !value.IsKnown() && !ty.IsObjectType() && Sure(c.args[0]) != cty.NilVal:
+	case !value.IsKnown() && !ty.IsObjectType() && tfvalue.Sure(c.args[0]) != cty.NilVal:
 		return cty.UnknownVal(cty.Number).Refine().NotNull().NumberRangeLowerBound(cty.NumberIntVal(1), true).NewValue(), nil
 	case ty == anyType:
 		return c.unknown()
@@ -42,7 +44,7 @@ func hasOneByteCharacters(s string) bool {
 
 func element(c *call) (cty.Value, error) {
 	list := c.args[0]
-	if !isOrdered(list.Type()) {
+	if !tfvalue.IsOrdered(list.Type()) {
 		return c.wrongKind(0, anOrdered)
 	}
 	position, err := c.integer(1)
@@ -62,7 +64,7 @@ func concat(c *call) (cty.Value, error) {
 	}
 	count := 0
 	for i, arg := range c.args {
-		if !isOrdered(arg.Type()) {
+		if !tfvalue.IsOrdered(arg.Type()) {
 			return c.wrongKind(i, anOrdered)
 		}
 		count += arg.LengthInt()
@@ -106,7 +108,7 @@ func commonListType(lists []cty.Value) cty.Type {
 }
 
 func flatten(c *call) (cty.Value, error) {
-	if !isSequence(c.args[0].Type()) {
+	if !tfvalue.IsSequence(c.args[0].Type()) {
 		return c.wrongKind(0, aSequence)
 	}
 	var flat []cty.Value
@@ -137,7 +139,7 @@ func flatten(c *call) (cty.Value, error) {
 
 // staysWhole reports whether flatten is sure to leave a member as it is.
 func staysWhole(member cty.Value) bool {
-	return !isSequence(member.Type()) && member.Type() != anyType || member.IsNull() || IsLazy(member)
+	return !tfvalue.IsSequence(member.Type()) && member.Type() != anyType || member.IsNull() || tfvalue.IsLazy(member)
 }
 
 // sorted keeps the length of a list with unknown members, as Terraform does, although none of its places is known.
@@ -152,7 +154,7 @@ func sorted(c *call) (cty.Value, error) {
 	if c.unknowns == 0 {
 		return c.selection(list), nil
 	}
-	return Partly(list, c.castSure(cty.TupleVal(c.givenMembers()), c.builtin.result)), nil
+	return tfvalue.Partly(list, c.castSure(cty.TupleVal(c.givenMembers()), c.builtin.result)), nil
 }
 
 // selection gives each member of a list that was picked from the first argument its own sources, in place of all of them.
@@ -160,12 +162,12 @@ func (c *call) selection(list cty.Value) cty.Value {
 	if c.sources == nil || list.LengthInt() == 0 {
 		return list
 	}
-	given := c.castSure(cty.TupleVal(SureMembers(c.given[0].Value)), list.Type())
+	given := c.castSure(cty.TupleVal(tfvalue.SureMembers(c.given[0].Value)), list.Type())
 	if given == cty.NilVal {
 		return list
 	}
 	c.sources = nil
-	return cty.ListVal(withOwnMarks(list, given))
+	return cty.ListVal(tfvalue.WithOwnMarks(list, given))
 }
 
 func compact(c *call) (cty.Value, error) {
@@ -180,7 +182,7 @@ func isBlank(value cty.Value) bool {
 func setProduct(c *call) (cty.Value, error) {
 	size := float64(len(c.args)+2) * valueSize
 	for i, arg := range c.args {
-		if !isSequence(arg.Type()) {
+		if !tfvalue.IsSequence(arg.Type()) {
 			return c.wrongKind(i, aSequence)
 		}
 		size *= float64(arg.LengthInt())
@@ -200,7 +202,7 @@ func setProduct(c *call) (cty.Value, error) {
 		return cty.NilVal, err
 	}
 	product, err := delegate(stdlib.SetProductFunc, c.args...)
-	return without(product, isOutline), err // A set takes the marks of its members.
+	return tfvalue.WithoutOutline(product), err // A set takes the marks of its members.
 }
 
 func setUnion(c *call) (cty.Value, error) {
@@ -212,7 +214,7 @@ func setUnion(c *call) (cty.Value, error) {
 		return c.unknown()
 	}
 	if err == nil && c.unknowns > 0 {
-		union = Partly(union, c.castSure(cty.TupleVal(c.givenMembers()), union.Type()))
+		union = tfvalue.Partly(union, c.castSure(cty.TupleVal(c.givenMembers()), union.Type()))
 	}
 	return union, err
 }

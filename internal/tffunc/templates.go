@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -98,7 +99,7 @@ func (c *call) render(t *template, fromString bool) (cty.Value, error) {
 	if !vars.IsKnown() {
 		return c.unknown()
 	}
-	if !isMapping(vars.Type()) {
+	if !tfvalue.IsMapping(vars.Type()) {
 		return c.wrongKind(1, aMapping)
 	}
 	variables := vars.AsValueMap()
@@ -154,6 +155,6 @@ func (c *call) enterTemplate(fromString bool) error {
 	}
 	state.depth++
 	state.inString = fromString
-	state.secret = state.secret || hasSecrecy(c.marks)
+	state.secret = state.secret || tfvalue.HasSecrecy(c.marks)
 	return nil
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 func try(c *call) (cty.Value, error) {
@@ -31,7 +33,7 @@ func can(c *call) (cty.Value, error) {
 	switch {
 	case err != nil:
 		return cty.NilVal, err
-	case diags.HasErrors() || value.IsKnown() || hasOutline(value):
+	case diags.HasErrors() || value.IsKnown() || tfvalue.HasOutline(value):
 		return cty.BoolVal(!diags.HasErrors()), nil
 	}
 	return c.unknown()
@@ -48,7 +50,7 @@ func (c *call) attempt(i int) (cty.Value, hcl.Diagnostics, error) {
 		}
 		return cty.NilVal, diags, nil
 	}
-	if value.IsKnown() && knownIsFinal(expr, c.scope) || hasOutline(value) && selects(expr) {
+	if value.IsKnown() && knownIsFinal(expr, c.scope) || tfvalue.HasOutline(value) && selects(expr) {
 		return value, nil, nil
 	}
 	found, err := c.survey(value)

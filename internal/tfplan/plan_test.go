@@ -16,7 +16,7 @@ import (
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/testtool"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // These need only the provider that is built into OpenTofu.
@@ -123,7 +123,7 @@ func TestValuesOfAFirstPlan(t *testing.T) {
 	plan := newWorkspace(t, sources).plan("-var=token=given-token")
 	wantAttribute(t, plan, "terraform_data.single", "id", cty.DynamicVal)
 	wantAttribute(t, plan, "terraform_data.single", "input", cty.ObjectVal(map[string]cty.Value{
-		"auth": cty.StringVal("Bearer given-token").Mark(tffunc.Sensitive), "open": cty.StringVal("visible"),
+		"auth": cty.StringVal("Bearer given-token").Mark(tfvalue.Sensitive), "open": cty.StringVal("visible"),
 	}))
 	wantAttribute(t, plan, "terraform_data.counted[10]", "input", cty.TupleVal([]cty.Value{cty.NumberIntVal(10), cty.DynamicVal}))
 	wantAttribute(t, plan, "data.terraform_remote_state.net", "backend", cty.StringVal("local"))
@@ -203,7 +203,7 @@ func TestSchemasGiveTypesAndSecrecy(t *testing.T) {
 	} {
 		wantAttribute(t, plan, "aws_instance.a", name, want)
 	}
-	wantAttribute(t, plan, "data.aws_ssm_parameter.a", "value", cty.StringVal("secret").Mark(tffunc.Sensitive))
+	wantAttribute(t, plan, "data.aws_ssm_parameter.a", "value", cty.StringVal("secret").Mark(tfvalue.Sensitive))
 	if got := plan.Secrets(); !slices.Equal(got, []string{"key", "secret", "write-only"}) {
 		t.Errorf("the secrets are %q", got)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/provider"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // Instance is a resource or data source instance as it will be after the apply.
@@ -40,7 +40,7 @@ func (i *Instance) Names() []string {
 
 // Attribute returns an attribute, or the nested blocks of a type. It returns false if the plan has no such name, or if
 // the Instance is nil. What is known only after the apply is unknown, and what is sensitive has the mark
-// tffunc.Sensitive.
+// tfvalue.Sensitive.
 //
 // JSON does not tell a list from a set, or a map from an object. A collection of strings, numbers or bools has the type
 // that the provider's schema gives it, if that is embedded. Every other collection is a tuple or an object.
@@ -65,7 +65,7 @@ func (i *Instance) Attribute(name string) (cty.Value, bool) {
 // valueOf converts decoded JSON. The type is only a hint, since the plan may come from another release of the provider.
 func valueOf(value, unknown, sensitive any, ty cty.Type) cty.Value {
 	if sensitive == true {
-		return valueOf(value, unknown, nil, ty).Mark(tffunc.Sensitive)
+		return valueOf(value, unknown, nil, ty).Mark(tfvalue.Sensitive)
 	}
 	if unknown == true {
 		return cty.UnknownVal(simple(ty))

@@ -7,7 +7,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // ValueOf types a value as Terraform would if it stood in a JSON variable file. With an error it is unknown.
@@ -16,7 +16,7 @@ func ValueOf(given any) (value cty.Value, err error) {
 	case nil:
 		return cty.NullVal(cty.DynamicPseudoType), nil
 	case Unknown:
-		return tffunc.Unknown(cty.DynamicPseudoType, tffunc.Source{Reason: given.Cause}), nil
+		return tfvalue.Unknown(cty.DynamicPseudoType, tfvalue.Source{Reason: given.Cause}), nil
 	case bool:
 		return cty.BoolVal(given), nil
 	case string:

@@ -1,4 +1,4 @@
-package tffunc
+package tfvalue
 
 import (
 	"encoding/hex"
@@ -13,12 +13,12 @@ import (
 // source in hexadecimal, between two code points that Unicode reserves for a program's own use. No quoting changes it,
 // so the functions that build text can run on it as they do on any string.
 const (
-	holeStart = "\ufdd0"
-	holeEnd   = "\ufdd1"
+	HoleStart = "\ufdd0"
+	HoleEnd   = "\ufdd1"
 )
 
-// hole returns what stands in a text for an unknown value.
-func hole(value cty.Value) string {
+// Hole returns what stands in a text for an unknown value.
+func Hole(value cty.Value) string {
 	address := ""
 	for source := range cty.ValueMarksOfTypeDeep[Source](value) {
 		if source.Reason != "" && source.Address != "" && (address == "" || source.Address < address) {
@@ -28,20 +28,20 @@ func hole(value cty.Value) string {
 	if address == "" {
 		address = "unknown"
 	}
-	return holeStart + hex.EncodeToString([]byte(address)) + holeEnd
+	return HoleStart + hex.EncodeToString([]byte(address)) + HoleEnd
 }
 
 // pieces yields each known part of a text with the hole that follows it. The last has no hole.
 func pieces(text string) iter.Seq2[string, string] {
 	return func(yield func(known, hole string) bool) {
 		for {
-			start := strings.Index(text, holeStart)
-			length := strings.Index(text[max(start, 0):], holeEnd)
+			start := strings.Index(text, HoleStart)
+			length := strings.Index(text[max(start, 0):], HoleEnd)
 			if start < 0 || length < 0 {
 				yield(text, "")
 				return
 			}
-			end := start + length + len(holeEnd)
+			end := start + length + len(HoleEnd)
 			if !yield(text[:start], text[start:end]) {
 				return
 			}
@@ -51,11 +51,12 @@ func pieces(text string) iter.Seq2[string, string] {
 }
 
 func addressIn(hole string) string {
-	address, _ := hex.DecodeString(hole[len(holeStart) : len(hole)-len(holeEnd)]) // Only a forged hole is invalid.
+	address, _ := hex.DecodeString(hole[len(HoleStart) : len(hole)-len(HoleEnd)]) // Only a forged hole is invalid.
 	return string(address)
 }
 
-func hasKnownPart(text string) bool {
+// HasKnownPart reports whether a text is more than holes.
+func HasKnownPart(text string) bool {
 	for known := range pieces(text) {
 		if known != "" {
 			return true
@@ -64,8 +65,8 @@ func hasKnownPart(text string) bool {
 	return false
 }
 
-// outlinedText returns the text of a partly known string, or "".
-func outlinedText(value cty.Value) string {
+// OutlinedText returns the text of a partly known string, or "".
+func OutlinedText(value cty.Value) string {
 	if sure := outlineOf(value).sure; sure != cty.NilVal && sure.Type() == cty.String && !value.IsKnown() {
 		return sure.AsString()
 	}
@@ -74,16 +75,16 @@ func outlinedText(value cty.Value) string {
 
 // TextOf returns the text with which an unknown value takes part in a longer string.
 func TextOf(unknown cty.Value) string {
-	if text := outlinedText(unknown); text != "" {
+	if text := OutlinedText(unknown); text != "" {
 		return text
 	}
-	return hole(unknown)
+	return Hole(unknown)
 }
 
 // PartlyText returns an unknown string of which a text with holes is known.
 func PartlyText(text string) cty.Value {
 	const longestPrefix = 128 // As in hcl's templates.
-	prefix, _, _ := strings.Cut(text, holeStart)
+	prefix, _, _ := strings.Cut(text, HoleStart)
 	// In JSON that stands for a partly known collection, neither the order of members nor their quotes are certain.
 	if opening := strings.IndexAny(prefix, "[{"); opening >= 0 {
 		prefix = prefix[:opening+1]
@@ -97,7 +98,7 @@ func PartlyText(text string) cty.Value {
 
 // Split returns the known strings and the unknown values that make up an unknown string.
 func Split(unknown cty.Value) (parts []cty.Value) {
-	text := outlinedText(unknown)
+	text := OutlinedText(unknown)
 	if text == "" {
 		return []cty.Value{unknown}
 	}
@@ -138,11 +139,11 @@ func Join(parts []cty.Value) cty.Value {
 
 // Shown returns a partly known string with ${address} for each computed part. JSON stays valid JSON.
 func Shown(unknown cty.Value) (text string, partlyKnown bool) {
-	if text = outlinedText(unknown); !hasKnownPart(text) {
+	if text = OutlinedText(unknown); !HasKnownPart(text) {
 		return "", false
 	}
 	placeholder := func(hole string) string { return "${" + addressIn(hole) + "}" }
-	if document, valid := fillJSON(text, placeholder); valid {
+	if document, valid := FillJSON(text, placeholder); valid {
 		return document, true
 	}
 	var shown strings.Builder
@@ -154,8 +155,8 @@ func Shown(unknown cty.Value) (text string, partlyKnown bool) {
 	return shown.String(), true
 }
 
-// fillJSON puts a JSON string, or a part of one, in each hole of a document, and reports whether the result is JSON.
-func fillJSON(text string, fill func(hole string) string) (document string, valid bool) {
+// FillJSON puts a JSON string, or a part of one, in each hole of a document, and reports whether the result is JSON.
+func FillJSON(text string, fill func(hole string) string) (document string, valid bool) {
 	if start := strings.TrimLeft(text, " \t\r\n"); strings.IndexAny(start, `{["`) != 0 {
 		return "", false
 	}
@@ -189,5 +190,44 @@ func TextSize(value cty.Value) int64 {
 	if bare, _ := value.Unmark(); bare.IsKnown() {
 		return int64(len(bare.AsString()))
 	}
-	return int64(len(outlinedText(value)))
+	return int64(len(OutlinedText(value)))
+}
+
+// WithoutHoles turns the strings with holes in a decoded document into unknown values.
+// A template may fill a hole with `a","b`, so a list that has one may be longer.
+func WithoutHoles(value cty.Value) cty.Value {
+	hasHole := func(text string) bool { return strings.Contains(text, HoleStart) }
+	switch ty := value.Type(); {
+	case value.IsNull() || ty == cty.Number || ty == cty.Bool:
+		return value
+	case ty == cty.String && !hasHole(value.AsString()):
+		return value
+	case ty == cty.String && HasKnownPart(value.AsString()):
+		return PartlyText(value.AsString())
+	case ty == cty.String:
+		return cty.DynamicVal.Mark(&outline{sure: value})
+	}
+	names, members := Entries(value)
+	named, listed, whole := map[string]cty.Value{}, []cty.Value{}, true
+	for i, member := range members {
+		switch opened := WithoutHoles(member); {
+		case names == nil:
+			isText := OutlinedText(opened) != ""
+			if whole = whole && !isText; !isText || opened.Type() == cty.String {
+				listed = append(listed, opened)
+			}
+		case hasHole(names[i]):
+			whole = false
+		default:
+			named[names[i]] = opened
+		}
+	}
+	sure := cty.ObjectVal(named)
+	if names == nil {
+		sure = cty.TupleVal(listed)
+	}
+	if whole {
+		return sure
+	}
+	return Partly(cty.DynamicVal, sure)
 }

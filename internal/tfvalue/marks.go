@@ -1,5 +1,5 @@
-// Package tffunc holds Terraform's built-in functions and the marks that values carry through them.
-package tffunc
+// Package tfvalue keeps what is known about a value in its marks: its secrecy, its sources, and an outline of an unknown.
+package tfvalue
 
 import (
 	"maps"
@@ -128,11 +128,11 @@ func Through(value cty.Value, through Source) cty.Value {
 		value = replaceManaged(value, through.Address)
 	}
 	if sure := outlineOf(value).sure; sure != cty.NilVal && sure.Type() != cty.String {
-		names, members := entries(sure)
+		names, members := Entries(sure)
 		for i, member := range members {
 			members[i] = member.Mark(through)
 		}
-		value = Partly(without(value, isOutline), rebuilt(sure, names, members))
+		value = Partly(WithoutOutline(value), Rebuilt(sure, names, members))
 	}
 	return value.Mark(through)
 }
@@ -161,7 +161,8 @@ func without(value cty.Value, unwanted func(any, struct{}) bool) cty.Value {
 	return value.WithMarks(marks)
 }
 
-func secrecyIn(marks cty.ValueMarks) (secrecy cty.ValueMarks) {
+// SecrecyIn returns those of the marks that make a value sensitive or ephemeral.
+func SecrecyIn(marks cty.ValueMarks) (secrecy cty.ValueMarks) {
 	for _, mark := range [...]any{Sensitive, Ephemeral} {
 		if marks.Has(mark) {
 			secrecy = cty.NewValueMarks(secrecy, mark)
@@ -170,11 +171,15 @@ func secrecyIn(marks cty.ValueMarks) (secrecy cty.ValueMarks) {
 	return secrecy
 }
 
-func hasSecrecy(marks cty.ValueMarks) bool { return marks.Has(Sensitive) || marks.Has(Ephemeral) }
+// HasSecrecy reports whether any of the marks makes a value sensitive or ephemeral.
+func HasSecrecy(marks cty.ValueMarks) bool { return marks.Has(Sensitive) || marks.Has(Ephemeral) }
 
 func isCause(mark any, _ struct{}) bool {
 	source, is := mark.(Source)
 	return is && source.Reason != ""
 }
 
-func (s secrecy) is(mark any, _ struct{}) bool { return mark == s }
+// Remove takes this mark off a value as a whole.
+func (s secrecy) Remove(value cty.Value) cty.Value {
+	return without(value, func(mark any, _ struct{}) bool { return mark == s })
+}

@@ -1,4 +1,4 @@
-package tffunc
+package tfvalue
 
 import (
 	"slices"
@@ -42,10 +42,14 @@ func outlineOf(value cty.Value) outline {
 	return outline{}
 }
 
-func hasOutline(value cty.Value) bool {
+// HasOutline reports whether more is known of a value than cty can say.
+func HasOutline(value cty.Value) bool {
 	o := outlineOf(value)
 	return o.object != nil || o.mayBeSet || o.sure != cty.NilVal || o.orText != cty.NilVal
 }
+
+// WithoutOutline returns a value with all its marks but the outline.
+func WithoutOutline(value cty.Value) cty.Value { return without(value, isOutline) }
 
 // Lazy returns an unknown value whose attributes come from an object.
 func Lazy(object Object, cause Source) cty.Value {
@@ -73,7 +77,7 @@ func Sure(collection cty.Value) cty.Value {
 
 // AsMaybeSet marks a tuple that Terraform may have converted to a set, as the first in `c ? ["a"] : aws_lb.a.subnets`.
 func AsMaybeSet(tuple cty.Value) cty.Value {
-	return without(tuple, isOutline).Mark(&outline{mayBeSet: true})
+	return WithoutOutline(tuple).Mark(&outline{mayBeSet: true})
 }
 
 // MayBeSet reports whether a value was marked by AsMaybeSet.
@@ -84,7 +88,7 @@ func DoubtKeys(collection cty.Value, members []Member) {
 	if MayBeSet(collection) {
 		cause := Source{Reason: "a type that only the provider knows makes this a list or a set"}
 		for i := range members {
-			members[i].Key = WithSecrecy(Unknown(anyType, cause), collection)
+			members[i].Key = WithSecrecy(Unknown(cty.DynamicPseudoType, cause), collection)
 		}
 	}
 }
@@ -119,7 +123,7 @@ func Members(collection cty.Value) (members []Member, all bool) {
 	case !all && sure == cty.NilVal, all && (bare.IsNull() || !bare.CanIterateElements()):
 		return nil, all
 	case all && isSet && sure != cty.NilVal && bare.IsWhollyKnown():
-		for _, member := range withOwnMarks(bare, sure) {
+		for _, member := range WithOwnMarks(bare, sure) {
 			members = append(members, Member{member, member})
 		}
 		return members, true
@@ -161,9 +165,9 @@ func Elements(collection cty.Value) (members []Member, all bool) {
 	return members, all
 }
 
-// withOwnMarks returns the members of a known collection, each with the sources of its equal among some originals.
+// WithOwnMarks returns the members of a known collection, each with the sources of its equal among some originals.
 // As in Terraform, secrecy stays with the collection.
-func withOwnMarks(collection, originals cty.Value) []cty.Value {
+func WithOwnMarks(collection, originals cty.Value) []cty.Value {
 	marked := map[string]cty.Value{}
 	for _, original := range slices.Backward(originals.AsValueSlice()) {
 		marked[identity(original)] = original
@@ -193,7 +197,7 @@ func identity(value cty.Value) string {
 
 // SureMembers returns the values that a sequence is sure to hold, with their marks.
 func SureMembers(sequence cty.Value) []cty.Value {
-	if sure := Sure(sequence); sure != cty.NilVal && !sure.Type().IsTupleType() || isMapping(sequence.Type()) {
+	if sure := Sure(sequence); sure != cty.NilVal && !sure.Type().IsTupleType() || IsMapping(sequence.Type()) {
 		return nil
 	} else if sure != cty.NilVal {
 		return sure.AsValueSlice()
@@ -206,13 +210,13 @@ func SureMembers(sequence cty.Value) []cty.Value {
 	return values
 }
 
-// sureEntries returns the entries that a mapping is sure to hold, with their marks.
-func sureEntries(mapping cty.Value) map[string]cty.Value {
+// SureEntries returns the entries that a mapping is sure to hold, with their marks.
+func SureEntries(mapping cty.Value) map[string]cty.Value {
 	members, _ := Elements(mapping)
 	entries := make(map[string]cty.Value, len(members))
 	for _, member := range members {
 		key, _ := member.Key.Unmark()
-		if isSequence(mapping.Type()) || key.Type() != cty.String {
+		if IsSequence(mapping.Type()) || key.Type() != cty.String {
 			return nil
 		}
 		entries[key.AsString()] = member.Value
