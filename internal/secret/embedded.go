@@ -18,9 +18,13 @@ func hintsAtSecret(text string) bool {
 
 // Each group of embeddedPattern is a secret, but for the one called name.
 var embeddedPattern = sync.OnceValue(func() *regexp.Regexp {
+	// In a comment or a JSON file, an interpolation is part of the text, and may hold spaces and quotes.
+	const interpolation = `\$\{[^}\n]*\}|`
 	return regexp.MustCompile(
 		// The password of a URL. A long user name with no password is a token.
-		`://(?:[^\s/:]*:([^\s/]+)|([\w-]{16,}))@|` +
+		`://(?:(?:` + interpolation + `[^\s/:])*:((?:` + interpolation + `[^\s/])+)|([\w-]{16,}))@|` +
+			// A password with a slash that is not escaped. A port, and a path with an @ in it, would look the same.
+			`://[^\s/:]*:\d{2,5}/|://[^\s/:["']*:((?:` + interpolation + `[^\s"'@])+(?:@[^\s"'/]*)?)@|` +
 			// The login of a MySQL or Oracle connection string, and the signature of a signed URL.
 			`\w:([^\s:]+)@(?:tcp|unix)\(|jdbc:oracle:\w+:\w+/([^\s@]+)@|(?i:[?&;][\w-]*sig(?:nature)?=)([^\s"'\\;&]+)|` +
 			// NAME=VALUE and NAME: VALUE. A value runs up to a semicolon, if it has one, since connection strings allow spaces.

@@ -15,13 +15,24 @@ func HideLiterals(filename, source string) string {
 	if !hintsAtSecret(source) {
 		return source
 	}
-	h := literalHider{json: strings.HasSuffix(filename, ".json"), hidden: []byte(source), scopes: []*scope{{}}}
+	h := literalHider{json: strings.HasSuffix(filename, ".json"), source: source, scopes: []*scope{{}}}
+	h.hidden, h.embedded = []byte(source), []byte(source)
 	h.tokens = lex(filename, source)
 	for i := range h.tokens {
 		h.visit(i)
 	}
 	for len(h.scopes) > 0 {
 		h.closeScope()
+	}
+	// The code of an interpolation stays, also where it is a part of a password.
+	for _, token := range h.tokens {
+		if isText(token) || token.Type == hclsyntax.TokenComment {
+			for at := token.Range.Start.Byte; at < token.Range.End.Byte; at++ {
+				if h.embedded[at] == '*' {
+					h.hidden[at] = '*'
+				}
+			}
+		}
 	}
 	return string(h.hidden)
 }
@@ -39,8 +50,7 @@ func lex(filename, source string) hclsyntax.Tokens {
 func joinText(tokens hclsyntax.Tokens) hclsyntax.Tokens {
 	joined := tokens[:0]
 	for _, token := range tokens {
-		isText := token.Type == hclsyntax.TokenQuotedLit || token.Type == hclsyntax.TokenStringLit
-		if n := len(joined) - 1; isText && n >= 0 && joined[n].Type == token.Type && !bytes.HasSuffix(joined[n].Bytes, []byte("\n")) {
+		if n := len(joined) - 1; isText(token) && n >= 0 && joined[n].Type == token.Type && !bytes.HasSuffix(joined[n].Bytes, []byte("\n")) {
 			// Both are slices of the source, and one follows the other.
 			joined[n].Bytes, joined[n].Range.End = joined[n].Bytes[:len(joined[n].Bytes)+len(token.Bytes)], token.Range.End
 		} else {
@@ -50,11 +60,17 @@ func joinText(tokens hclsyntax.Tokens) hclsyntax.Tokens {
 	return joined
 }
 
+func isText(token hclsyntax.Token) bool {
+	return token.Type == hclsyntax.TokenQuotedLit || token.Type == hclsyntax.TokenStringLit
+}
+
 type literalHider struct {
 	json   bool
+	source string
 	tokens hclsyntax.Tokens
-	hidden []byte
-	scopes []*scope
+	// hidden is the result. embedded has stars for the secrets within longer texts, which may span interpolations.
+	hidden, embedded []byte
+	scopes           []*scope
 	// literals are those seen so far that are not yet hidden.
 	literals []hcl.Range
 	// takenTo is the end of the last line whose rest was taken for a literal.
@@ -69,6 +85,10 @@ type scope struct {
 	values      [][]hcl.Range
 	// labels counts the levels of JSON keys, from this one down, that are the labels of a block.
 	labels int
+	// text is the current line of a string or comment, with one letter for each interpolation.
+	// offsets holds the place of each of its bytes in the source.
+	text    []byte
+	offsets []int
 }
 
 // statement is an attribute, the header of a block, or an element of a list.
@@ -91,6 +111,7 @@ func (h *literalHider) typeAt(i int) hclsyntax.TokenType {
 
 func (h *literalHider) visit(i int) {
 	token, s := h.tokens[i], h.top()
+	h.followText(token)
 	switch token.Type {
 	case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp,
 		hclsyntax.TokenTemplateControl:
@@ -106,7 +127,6 @@ func (h *literalHider) visit(i int) {
 	case hclsyntax.TokenComma:
 		h.endStatement()
 	case hclsyntax.TokenNewline, hclsyntax.TokenComment:
-		h.hideWithin(token)
 		// JSON, and a typing error in the native syntax, may put a value on the line after its name.
 		if !h.json && bytes.HasSuffix(token.Bytes, []byte("\n")) && h.typeAt(i-1) != hclsyntax.TokenEqual {
 			h.endStatement()
@@ -114,7 +134,6 @@ func (h *literalHider) visit(i int) {
 	case hclsyntax.TokenIdent:
 		h.visitWord(i)
 	case hclsyntax.TokenQuotedLit, hclsyntax.TokenStringLit:
-		h.hideWithin(token)
 		h.visitText(string(token.Bytes), token.Range)
 	case hclsyntax.TokenNumberLit:
 		if len(token.Bytes) >= minLong {
@@ -234,11 +253,27 @@ func (h *literalHider) hide(literals []hcl.Range) {
 	}
 }
 
-func (h *literalHider) hideWithin(token hclsyntax.Token) {
-	text := h.hidden[token.Range.Start.Byte:token.Range.End.Byte]
-	for _, secret := range embeddedIn(string(token.Bytes)) {
-		star(text[secret.start:secret.end])
+// followText collects a line of a string or comment across its interpolations, and looks for secrets in it where it ends.
+func (h *literalHider) followText(token hclsyntax.Token) {
+	s, start, end := h.top(), token.Range.Start.Byte, token.Range.End.Byte
+	switch {
+	case token.Type == hclsyntax.TokenTemplateInterp || token.Type == hclsyntax.TokenTemplateControl:
+		s.text, s.offsets = append(s.text, 'x'), append(s.offsets, start)
+		return
+	case isText(token) || token.Type == hclsyntax.TokenComment:
+		for at := start; at < end; at++ {
+			s.text, s.offsets = append(s.text, h.source[at]), append(s.offsets, at)
+		}
+		if isText(token) && !bytes.HasSuffix(token.Bytes, []byte("\n")) {
+			return
+		}
+		start = end
 	}
+	s.offsets = append(s.offsets, start)
+	for _, secret := range embeddedIn(string(s.text)) {
+		star(h.embedded[s.offsets[secret.start]:s.offsets[secret.end]])
+	}
+	s.text, s.offsets = s.text[:0], s.offsets[:0]
 }
 
 // OpensBlock reports whether a line starts a top-level block, so that HideLiterals can begin there.

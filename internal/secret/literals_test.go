@@ -48,6 +48,21 @@ EOT
 }
 provider "aws" { secret_key = "hunter" }
 `,
+		"urls.tf": `locals {
+  a = "https://shown:hunter${var.shown}@shown"
+  b = "${var.shown}://${lookup(var.shown, "shown")}:${var.shown}hunter@${var.shown}/shown"
+  c = "https://shown:${var.shown ? "hunter" : "hunter"}%{if var.shown}hunter%{endif}@shown"
+  d = "shown ${var.shown ? "https://shown:hunter${var.shown}@shown" : "shown"}"
+  e = "https://shown:hunter/hunter@shown/shown@shown"
+  f = "https://shown:/hunter${var.shown}/hunter@hunter@shown"
+  g = ["https://shown:8443/shown@shown", "http://[::1]:80/shown@shown", "https://shown:${var.shown}", "shown@shown"]
+  h = <<EOT
+DB_PASSWORD=${var.shown}hunter shown
+shown:hunter${var.shown}@tcp(shown)
+EOT
+  # i = "https://shown:hunter${lookup(var.a, "b")}@shown"
+  j = "https://shown:hunter${var.shown}@shown`,
+		"urls.tf.json": `{"locals": {"a": "https://shown:hunter${lookup(var.a, \"b\")}/hunter@shown"}}`,
 		"settings.tf": `resource "x" "y" {
   master_key_spec   = "shown"
   key_opts          = ["shown"]
