@@ -2,6 +2,7 @@ package policies_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/scan"
@@ -17,6 +18,12 @@ func TestAPartlyKnownValueIsListedOnlyIfItCouldHideADenial(t *testing.T) {
   cidr_blocks = %s
 }`, port, sources)
 	}
+	prefixList := func(port int) string {
+		return strings.Replace(ingress(port, "[aws_ec2_managed_prefix_list.l.id]"), "cidr_blocks", "prefix_list_ids", 1) + `
+resource "aws_ec2_managed_prefix_list" "l" {
+  entry { cidr = var.x }
+}`
+	}
 	policy := func(document string) string {
 		return `resource "aws_iam_role_policy" "x" { policy = jsonencode(` + document + `) }`
 	}
@@ -30,10 +37,12 @@ func TestAPartlyKnownValueIsListedOnlyIfItCouldHideADenial(t *testing.T) {
 resource "aws_iam_user" "u" {}`
 	}
 	for module, listed := range map[string]bool{
-		ingress(22, `["${var.x.ip}/32"]`):                                                false,
-		ingress(22, `["${var.x.ip}/32", var.x.office]`):                                  true,
-		ingress(22, `concat(["${var.x.ip}/32"], var.x.offices)`):                         true,
-		ingress(443, `["${var.x.ip}/32", var.x.office]`):                                 false,
+		ingress(22, `["${var.x.ip}/32"]`):                        false,
+		ingress(22, `["${var.x.ip}/32", var.x.office]`):          true,
+		ingress(22, `concat(["${var.x.ip}/32"], var.x.offices)`): true,
+		ingress(443, `["${var.x.ip}/32", var.x.office]`):         false,
+		prefixList(22):  true,
+		prefixList(443): false,
 		policy(`merge(var.x, {Version = "2012-10-17"})`):                                 true,
 		policy(`{Statement = [merge(var.x, {Effect = "Allow"})]}`):                       true,
 		policy(`{Statement = {Effect = "Allow", Action = "s3:Get*", Resource = var.x}}`): false,

@@ -35,16 +35,49 @@ warn_aws_open_port contains tflint.issue(message, rule.decl_range) if {
 	tf.public(tf.values(rule, _baseline_ingress_sources))
 }
 
-_baseline_ingress contains rule if {
+_baseline_group_ingress contains rule if {
 	schema := {
 		"type": "string", "protocol": "string", "ip_protocol": "string", "from_port": "number", "to_port": "number",
 		"cidr_blocks": "list(string)", "ipv6_cidr_blocks": "list(string)", "cidr_ipv4": "string", "cidr_ipv6": "string",
+		"prefix_list_ids": "list(string)", "prefix_list_id": "string",
 	}
 	some rule in array.concat(
 		tf.blocks(["aws_default_security_group", "aws_security_group"], "ingress", schema),
 		tf.resources(["aws_security_group_rule", "aws_vpc_security_group_ingress_rule"], schema),
 	)
 	tf.setting(rule, "type", "ingress").value == "ingress"
+}
+
+_baseline_ingress contains rule if some rule in _baseline_group_ingress
+
+# A rule whose source is a prefix list counts once more for each entry that may be the internet.
+_baseline_ingress contains object.union(rule, {"config": {"cidr": entry.config.cidr}}) if {
+	_baseline_prefix_entries != {}
+	some rule in _baseline_group_ingress
+	some list in _baseline_prefix_lists(rule)
+	some entry in _baseline_prefix_entries[list]
+}
+
+_baseline_prefix_entries[list.address] contains entry if {
+	some list in tf.resources(["aws_ec2_managed_prefix_list"], {"entry": {"cidr": "string"}})
+	some entry in list.config.entry
+	network.may_be_public(entry, ["cidr"])
+}
+
+_baseline_prefix_entries[list] contains entry if {
+	some entry in tf.resources(["aws_ec2_managed_prefix_list_entry"], {"cidr": "string", "prefix_list_id": "string"})
+	network.may_be_public(entry, ["cidr"])
+	some list in ({entry.address} | _baseline_prefix_lists(entry))
+}
+
+# The prefix lists that a block names, by their ids or by the addresses of their resources and data sources.
+_baseline_prefix_lists(block) := {list |
+	some name in ["prefix_list_id", "prefix_list_ids"]
+	attribute := block.config[name]
+	ids := [id | some id in array.flatten([terraform.known_part(attribute)])]
+	some list in array.concat(ids, object.get(attribute, "references", []))
+	is_string(list)
+	regex.match(`^pl-\w+$|aws_ec2_managed_prefix_list`, list)
 }
 
 _baseline_ingress contains _baseline_lightsail_sources(ports) if {
@@ -59,7 +92,7 @@ _baseline_lightsail_sources(ports) := object.union(ports, {"config": {"cidrs": {
 	every name in ["cidrs", "ipv6_cidrs", "cidr_list_aliases"] { tf.setting(ports, name, []).value == [] }
 } else := ports
 
-_baseline_ingress_sources := ["cidr_blocks", "ipv6_cidr_blocks", "cidr_ipv4", "cidr_ipv6", "cidrs", "ipv6_cidrs"]
+_baseline_ingress_sources := ["cidr_blocks", "ipv6_cidr_blocks", "cidr_ipv4", "cidr_ipv6", "cidr", "cidrs", "ipv6_cidrs"]
 
 _baseline_ingress_ports(rule) := ["all", {"*"}] if {
 	some protocol in tf.values(rule, ["protocol", "ip_protocol"])

@@ -130,3 +130,31 @@ test_other_spellings_of_the_internet if {
 	}
 	cases.misjudged("deny_aws_open_admin_port", table) == set()
 }
+
+test_a_prefix_list_admits_its_entries if {
+	lists := `resource "aws_ec2_managed_prefix_list" "l" {
+		for_each = {open = "0.0.0.0/0", office = "192.0.2.0/24", hidden = var.x}
+		entry {; cidr = "10.0.0.0/8"; }; entry {; cidr = each.value; }
+	}
+	resource "aws_ec2_managed_prefix_list" "apart" {}; data "aws_ec2_managed_prefix_list" "theirs" {}
+	resource "aws_ec2_managed_prefix_list_entry" "e" {
+		for_each = {a = aws_ec2_managed_prefix_list.apart.id, b = data.aws_ec2_managed_prefix_list.theirs.id, c = "pl-1"}
+		prefix_list_id = each.value; cidr = "::/0"
+	}`
+	table := {
+		concat(";", [lists, `resource "aws_vpc_security_group_ingress_rule" "x" {; ip_protocol = "-1"; prefix_list_id = %s; }`]): {
+			"violating": [
+				`aws_ec2_managed_prefix_list.l["open"].id`, "aws_ec2_managed_prefix_list.apart.id",
+				"data.aws_ec2_managed_prefix_list.theirs.id", `"pl-1"`,
+				`aws_ec2_managed_prefix_list_entry.e["a"].prefix_list_id`,
+			],
+			"compliant": [`aws_ec2_managed_prefix_list.l["office"].id`, `"pl-2"`],
+			"unknown": [`aws_ec2_managed_prefix_list.l["hidden"].id`, "var.x"],
+		},
+		concat(";", [lists, `resource "aws_security_group" "x" {; %s {; protocol = "-1"; prefix_list_ids = ["pl-2", aws_ec2_managed_prefix_list.apart.id]; }; }`]): {
+			"violating": ["ingress"],
+			"compliant": ["egress"],
+		},
+	}
+	cases.misjudged("deny_aws_open_admin_port", table) == set()
+}
