@@ -112,6 +112,7 @@ linters:
             - "**/internal/secret/**"
             - "**/internal/waiver/**"
             - "**/internal/format/**"
+            - "!**/internal/format/tests.go" # It writes the results of pkg/policy's tests.
             - "!$test"
           allow:
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/addr
@@ -160,7 +161,7 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - {path: "^cmd/|^bench/|^internal/(supervise|worker|testtool)/|_test\\.go$", linters: [forbidigo]}
+      - {path: "^cmd/|^bench/|^internal/(supervise|worker|testkit|testtool)/|_test\\.go$", linters: [forbidigo]}
 
 formatters:
   enable: [gofmt, goimports]

@@ -139,3 +139,10 @@ func (a *app) colour() bool {
 	file, isFile := a.stdout.(*os.File)
 	return isFile && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && term.IsTerminal(int(file.Fd()))
 }
+
+// writeNotes is for the commands whose output is not a report.
+func (a *app) writeNotes(r *report.Report) {
+	for _, note := range r.Notes {
+		fmt.Fprintln(a.stderr, "note: "+format.DiagnosticLine(note))
+	}
+}

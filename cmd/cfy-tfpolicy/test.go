@@ -43,10 +43,8 @@ A function that a test does not mock reads the module in the current folder.`,
 				Diagnostics []report.Diagnostic `json:"diagnostics"`
 				Notes       []report.Diagnostic `json:"notes"`
 			}{cmp.Or(results, &policy.TestResults{Tests: []policy.TestResult{}}), r.Diagnostics, r.Notes})
-		case results != nil && a.colour():
-			return results.WriteText(a.stdout, format.PaintVerdict, format.Printable)
 		case results != nil:
-			return results.WriteText(a.stdout, nil, format.Printable)
+			return format.WriteTests(a.stdout, results, a.colour())
 		}
 		return err
 	}

@@ -13,9 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/testkit"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
-
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/testtool"
 )
 
 // probe opens the pages at the width of a phone, uses them as a reader would, and writes down what it sees.
@@ -90,7 +89,7 @@ func TestPageInABrowser(t *testing.T) {
 // browse returns the document at a loopback address once headless Chromium has loaded it.
 func browse(t *testing.T, address string) string {
 	t.Helper()
-	chromium := testtool.Need(t, "chromium")
+	chromium := testkit.Need(t, "chromium")
 	arguments := []string{
 		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
 		"--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",

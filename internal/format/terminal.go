@@ -38,9 +38,6 @@ func verdictStyle(passed bool) style {
 	return red
 }
 
-// PaintVerdict colours a verdict for a terminal, as the text format does.
-func PaintVerdict(verdict string, passed bool) string { return verdictStyle(passed).paint(verdict) }
-
 // terminal draws frames: a heading, the source that it is about, and details below.
 type terminal struct {
 	out          *bytes.Buffer

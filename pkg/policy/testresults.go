@@ -4,11 +4,12 @@ import (
 	"slices"
 )
 
+// The statuses of a test.
 const (
-	statusPassed  = "passed"
-	statusFailed  = "failed"
-	statusError   = "error"
-	statusSkipped = "skipped"
+	TestPassed  = "passed"
+	TestFailed  = "failed"
+	TestError   = "error"
+	TestSkipped = "skipped"
 )
 
 // TestResults is the outcome of Test, in the order of files and lines. It marshals to the JSON that the test command writes.
@@ -19,8 +20,7 @@ type TestResults struct {
 
 // TestResult is the outcome of one test.
 type TestResult struct {
-	Name string `json:"name"`
-	// Status is passed, failed, error or skipped.
+	Name     string    `json:"name"`
 	Status   string    `json:"status"`
 	Package  string    `json:"package"`
 	File     string    `json:"file"`
@@ -48,7 +48,7 @@ type Value struct {
 
 // Failed reports whether any test failed or met an error.
 func (r *TestResults) Failed() bool {
-	return slices.ContainsFunc(r.Tests, func(test TestResult) bool { return test.Status == statusFailed || test.Status == statusError })
+	return slices.ContainsFunc(r.Tests, func(test TestResult) bool { return test.Status == TestFailed || test.Status == TestError })
 }
 
 // Mask passes each text that may hold a value through mask.

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -64,8 +65,9 @@ type testSuite struct {
 
 // testRun is what one run of one test did.
 type testRun struct {
-	run         *Run
-	printed     strings.Builder
+	run *Run
+	ruleReads
+	output      bytes.Buffer
 	failedCalls []topdown.Error
 	// stops is nil until the test's body has been entered.
 	stops  *stopTracer
@@ -73,26 +75,29 @@ type testRun struct {
 }
 
 func (t *testSuite) run(ctx context.Context, pattern string) (*TestResults, error) {
+	modules, err := withStandIns(t.set.modules)
+	if err != nil {
+		return nil, err
+	}
 	// The tester renames repeated tests while it compiles, so it first gets a filter that matches none.
-	t.ctx, t.compiler = ctx, t.set.newCompiler(ctx)
-	if _, err := finish(t.runner().SetModules(t.set.modules).Filter("^$").RunTests(ctx, t.set.txn)); err != nil {
+	t.ctx, t.compiler = ctx, t.set.newCompiler(ctx).WithBuiltins(standInFunctions())
+	if _, err := finish(t.runner().SetModules(modules).Filter("^$").RunTests(ctx, t.set.txn)); err != nil {
 		return nil, err
 	}
 	tests, err := selectTests(t.compiler, pattern)
 	if err != nil {
 		return nil, err
 	}
+	if t.set.readsMetadata() {
+		restoreNames(t.compiler.Modules)
+	}
 	insertProbes(t.compiler)
 	t.runs = map[*ast.Location]*testRun{}
-	if err := t.runTests(tests, false); err != nil {
-		return nil, err
-	}
-	again := slices.DeleteFunc(slices.Clone(tests), func(test *ast.Rule) bool {
-		first := t.runs[test.Location]
-		return !needsSecondRun(first.run.traitsSince(0), first.errors())
-	})
-	if err := t.runTests(again, true); err != nil {
-		return nil, err
+	for pending := slices.Clone(tests); len(pending) > 0; {
+		if err := t.runTests(pending); err != nil {
+			return nil, err
+		}
+		pending = slices.DeleteFunc(pending, func(test *ast.Rule) bool { return !t.runs[test.Location].askAgain() })
 	}
 	results := &TestResults{}
 	for _, test := range tests {
@@ -119,16 +124,13 @@ func finish(results chan *tester.Result, err error) (all []*tester.Result, _ err
 	return all, nil
 }
 
-func (t *testSuite) runTests(tests []*ast.Rule, second bool) error {
-	if len(tests) == 0 {
-		return nil
-	}
+func (t *testSuite) runTests(tests []*ast.Rule) error {
 	paths := make([]ast.Ref, len(tests))
 	for i, test := range tests {
 		paths[i] = test.Module.Package.Path.Extend(testPath(test))
 	}
 	results, err := finish(t.runner().SetPrefixMatchers(paths...).SetCoverageQueryTracer(t).
-		AddCustomBuiltins([]*tester.Builtin{{Func: func(query *rego.Rego) { t.prepare(query, second) }}}).
+		AddCustomBuiltins([]*tester.Builtin{{Func: t.prepare}}).
 		RunTests(t.ctx, t.set.txn))
 	for _, result := range results {
 		if t.runs[result.Location] == nil { // It was skipped, or OPA's rule index ruled it out.
@@ -140,10 +142,14 @@ func (t *testSuite) runTests(tests []*ast.Rule, second bool) error {
 }
 
 // prepare is called before each test, and gives it the surroundings that a rule has in a check.
-func (t *testSuite) prepare(query *rego.Rego, second bool) {
-	t.current = &testRun{}
-	session, _ := t.set.begin(context.Background(), t.root, Hooks{Print: &t.current.printed}) // The tester does the cancelling.
-	session.run.Testing, session.run.Second, t.current.run = true, second, session.run
+func (t *testSuite) prepare(query *rego.Rego) {
+	t.current = &testRun{ruleReads: ruleReads{secondOnly: map[int]bool{}}}
+	session, _ := t.set.begin(context.Background(), t.root, Hooks{Print: &t.current.output}) // The tester does the cancelling.
+	session.run.Testing, t.current.run = true, session.run
+	declared := standInFunctions()
+	for name, function := range map[string]Function{startRun: t.current.startRun, uniteRuns: t.current.uniteRuns} {
+		session.functions[name] = builtinOf(declared[name], function)
+	}
 	input, _ := ast.JSON(t.root.input(0).Value) // It was made from JSON.
 	options := []func(*rego.Rego){
 		rego.Input(input), rego.Runtime(session.runtime), rego.PrintHook(session.output), rego.BuiltinErrorList(&t.current.failedCalls),
@@ -180,6 +186,9 @@ func (t *testSuite) TraceEvent(event topdown.Event) {
 		t.cover.TraceEvent(event)
 	}
 	if test, is := event.Node.(*ast.Rule); is && t.current.stops == nil {
+		if earlier := t.runs[test.Location]; earlier != nil {
+			t.current.secondOnly, t.current.run.Second = earlier.secondOnly, earlier.secondOnly[0]
+		}
 		t.current.stops, t.runs[test.Location] = newStopTracer(test), t.current
 		t.running.Store(test)
 		limits.Labeller(t.ctx, "the test "+testName(test))()
@@ -194,7 +203,7 @@ func (r *testRun) errors() diag.List { return evaluationErrors(r.failedCalls, r.
 func (r *testRun) describe(test *ast.Rule) TestResult {
 	result := TestResult{
 		Name: testName(test), Package: packageName(test.Module), File: test.Location.File, Line: test.Location.Row,
-		Status: statusPassed, Output: r.printed.String(),
+		Status: TestPassed, Output: r.output.String(),
 	}
 	for _, diagnostic := range r.errors() {
 		text := atLine(diagnostic.Range, diagnostic.Message)
@@ -206,11 +215,11 @@ func (r *testRun) describe(test *ast.Rule) TestResult {
 	isEmptyTable := test.Head.DocKind() == ast.PartialObjectDoc && len(r.result.SubResults) == 0
 	switch {
 	case r.result.Skip:
-		result.Status = statusSkipped
+		result.Status = TestSkipped
 	case len(result.Errors) > 0:
-		result.Status = statusError
+		result.Status = TestError
 	case r.result.Fail || isEmptyTable:
-		result.Status, result.Failures = statusFailed, r.stops.failures(test)
+		result.Status, result.Failures = TestFailed, r.stops.failures(test)
 	}
 	return result
 }

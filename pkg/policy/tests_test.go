@@ -4,13 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/format"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/policy"
 )
 
@@ -100,36 +100,35 @@ test_table[name] if {
 test_every if every n in [1, 7, 2] { n < 5 }
 test_fine if true`, policy.TestOptions{Coverage: true})
 	var text strings.Builder
-	paint := func(verdict string, passed bool) string { return fmt.Sprint(verdict, "/", passed) }
-	must(t, results.WriteText(&text, paint, strings.NewReplacer("\x1b", `\x1b`).Replace))
-	wantEqual(t, `FAIL/false test_count (p/a_test.rego:2)
+	must(t, format.WriteTests(&text, results, false))
+	wantEqual(t, `FAIL test_count (p/a_test.rego:2)
   p/a_test.rego:5: count(issues) == 2
     issues = {"bad"}
     count(issues) = 1
   | p/a_test.rego:4: got\x1b[2J {"bad"}
 
-FAIL/false test_direct (p/a_test.rego:7)
+FAIL test_direct (p/a_test.rego:7)
   p/a_test.rego:7: deny_x == {"x"} with things as ["a"]
     deny_x = {"a"}
 
-FAIL/false test_field (p/a_test.rego:8)
+FAIL test_field (p/a_test.rego:8)
   p/a_test.rego:10: thing.size == 2
     thing.size = 1
     thing = {"size": 1}
 
-FAIL/false test_table (p/a_test.rego:12)
+FAIL test_table (p/a_test.rego:12)
   case ["large"]
   p/a_test.rego:14: size < 5
     size = 9
 
-FAIL/false test_every (p/a_test.rego:16)
+FAIL test_every (p/a_test.rego:16)
   p/a_test.rego:16: n < 5
     n = 7
 
 Coverage: 42.8% (3 of 7 lines)
    42.8%  p/a.rego  not covered: 7-10
 
-FAIL/false: 1 of 6 tests passed
+FAIL: 1 of 6 tests passed
 `, text.String())
 }
 

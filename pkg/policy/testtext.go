@@ -13,10 +13,10 @@ import (
 func (r *TestResults) WriteText(
 	w io.Writer, paint func(verdict string, passed bool) string, printable func(line string) string,
 ) error {
-	labels := map[string]string{statusPassed: "PASS", statusFailed: "FAIL", statusError: "ERROR", statusSkipped: "SKIPPED"}
+	labels := map[string]string{TestPassed: "PASS", TestFailed: "FAIL", TestError: "ERROR", TestSkipped: "SKIPPED"}
 	if paint != nil {
 		for status, label := range labels {
-			labels[status] = paint(label, status == statusPassed || status == statusSkipped)
+			labels[status] = paint(label, status == TestPassed || status == TestSkipped)
 		}
 	}
 	var text strings.Builder
@@ -28,7 +28,7 @@ func (r *TestResults) WriteText(
 	counts := map[string]int{}
 	for _, test := range r.Tests {
 		counts[test.Status]++
-		if test.Status != statusPassed || test.Output != "" {
+		if test.Status != TestPassed || test.Output != "" {
 			text.WriteString(labels[test.Status] + " ")
 			paragraph(test.details())
 		}
@@ -36,12 +36,12 @@ func (r *TestResults) WriteText(
 	if r.Coverage != nil {
 		paragraph(r.Coverage.details())
 	}
-	verdict := statusPassed
+	verdict := TestPassed
 	if r.Failed() {
-		verdict = statusFailed
+		verdict = TestFailed
 	}
-	fmt.Fprintf(&text, "%s: %d of %d tests passed", labels[verdict], counts[statusPassed], len(r.Tests))
-	if skipped := counts[statusSkipped]; skipped > 0 {
+	fmt.Fprintf(&text, "%s: %d of %d tests passed", labels[verdict], counts[TestPassed], len(r.Tests))
+	if skipped := counts[TestSkipped]; skipped > 0 {
 		fmt.Fprintf(&text, ", %d skipped", skipped)
 	}
 	text.WriteString("\n")

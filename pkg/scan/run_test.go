@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -13,6 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/testkit"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/policy"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
@@ -118,6 +121,52 @@ test_joined if vms({})[0].decl_range == vms({"expand_mode": "none"})[0].decl_ran
 test_equal_issues_count_once if count({tflint.issue("no", vm.decl_range) | some vm in vms({})}) == 1
 `), policy.TestOptions{})
 	if results == nil || results.Failed() {
+		t.Errorf("the results are %+v: %s", results, diagnosticsOf(r))
+	}
+}
+
+func TestATestSeesTheIssuesOfACheck(t *testing.T) {
+	const module = `resource "vm" "a" { count = 2 }`
+	request := requestFor(t, "-- module/main.tf --\n"+module+`
+-- policies/policy.rego --
+package tflint
+
+vms := terraform.resources("vm", {}, {})
+
+written := terraform.resources("vm", {}, {"expand_mode": "none"})[0]
+
+deny_both contains tflint.issue("first run", written.decl_range) if vms[0] != vms[1]
+
+deny_both contains tflint.issue("second run", written.decl_range) if vms[0].decl_range == written.decl_range
+
+deny_conflict contains tflint.issue("conflict", vm.decl_range) if some vm in {vm.name: vm | some vm in vms}
+
+deny_once := [tflint.issue("one run", vms[0].decl_range)] if vms[0] != vms[1]
+
+deny_nested contains tflint.issue("nested", written.decl_range) if count(deny_both) == 1
+
+deny_named contains tflint.issue(rego.metadata.chain()[0].path[1], terraform.module_range())
+
+deny_undefined := [] if count(vms) == 0
+-- policies/policy_test.rego --
+package tflint
+
+mock(type, schema, options) := terraform.mock_resources(type, schema, options, {"main.tf": `+strconv.Quote(module)+`})
+
+messages := [issue.msg | some issue in [deny_both, deny_conflict, deny_once, deny_nested, deny_named][_]]
+
+want := ["conflict", "deny_named", "first run", "nested", "one run", "second run"]
+
+test_on_the_module if sort(messages) == want
+
+test_on_a_mock if sort(messages) == want with terraform.resources as mock
+
+test_undefined if not deny_undefined
+`)
+	checked := messagesOf(scan.Run(t.Context(), request))
+	slices.Sort(checked)
+	testkit.WantEqual(t, []string{"conflict", "deny_named", "first run", "nested", "one run", "second run"}, checked)
+	if results, r := scan.Test(t.Context(), request, policy.TestOptions{}); results == nil || results.Failed() {
 		t.Errorf("the results are %+v: %s", results, diagnosticsOf(r))
 	}
 }
