@@ -24,11 +24,12 @@ const reservedAddresses = 1 << 30
 func Recover(ended *supervise.Ending) (exitCode int, err error) {
 	crashes := map[string]string{}
 	for ended != nil {
-		check := readDump(ended.Dump).check
+		d := readDump(ended.Dump)
+		check, why := d.check, cause(*ended, d)
 		if ended.Cancelled || check == "" || crashes[check] != "" || int64(len(crashes)) >= ended.Restarts {
-			return 0, cause(*ended)
+			return 0, why
 		}
-		crashes[check] = cause(*ended).Message
+		crashes[check] = why.Message
 		encoded, _ := json.Marshal(crashes) // It holds only text.
 		exitCode, ended = supervise.Run(string(encoded))
 	}
@@ -36,8 +37,7 @@ func Recover(ended *supervise.Ending) (exitCode int, err error) {
 }
 
 // cause names the limit, of ours or of the system, that ended a worker, and what it was doing.
-func cause(e supervise.Ending) diag.Diagnostic {
-	d := readDump(e.Dump)
+func cause(e supervise.Ending, d dump) diag.Diagnostic {
 	activity := cmp.Or(d.activity, "the check")
 	bounds := limits.Set{}.With(limits.Memory, e.Memory).With(limits.EvalTime, int64(e.EvalTime))
 	say := func(code diag.Code, format string, args ...any) diag.Diagnostic {

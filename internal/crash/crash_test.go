@@ -22,7 +22,7 @@ func TestTheCauseOfACrashNamesWhatTheWorkerWasDoing(t *testing.T) {
 			Dump: []byte(head + goroutines), Overdue: strings.HasPrefix(head, "SIGQUIT"),
 			Status: supervise.Status{Memory: 64 << 20, EvalTime: 5 * time.Second},
 		}
-		got, check := cause(ended).Message, readDump(ended.Dump).check
+		got, check := cause(ended, readDump(ended.Dump)).Message, readDump(ended.Dump).check
 		if !strings.Contains(got, want) || strings.Contains(got, "hunter2") || check != "envs/prod" {
 			t.Errorf("%s: %q in the check %q", head, got, check)
 		}

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/testkit"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/testtool"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
 )
 
@@ -43,7 +42,7 @@ type realModule struct {
 func newRealModule(t *testing.T, size string) realModule {
 	t.Helper()
 	c := newConversation(t, size)
-	m := realModule{c, testtool.Need(t, "tofu"), c.Stored["module_1"].Folder}
+	m := realModule{c, testkit.Need(t, "tofu"), c.Stored["module_1"].Folder}
 	c.store(func(s *storedModule) { s.Executable = m.tofu })
 	m.write("main.tf", lookupModule)
 	m.write("sizes.json", `{"version": 4, "serial": 1, "lineage": "x", "outputs": {}, "resources": []}`)

@@ -1,4 +1,4 @@
-package scan
+package builtins
 
 import (
 	"fmt"
@@ -10,9 +10,9 @@ import (
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
 )
 
-// misspelling compares the types and attributes that a rule asks for with the providers' embedded schemas.
+// Misspelling compares the types and attributes that a rule asks for with the providers' embedded schemas.
 // It is policy.Options.Misspelling.
-func misspelling(function string, types, path []string) string {
+func Misspelling(function string, types, path []string) string {
 	var kind provider.Kind
 	var noun string
 	switch function {

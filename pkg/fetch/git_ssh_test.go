@@ -17,7 +17,7 @@ import (
 	"github.com/mattn/go-shellwords"
 	"golang.org/x/crypto/ssh"
 
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/testtool"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/testkit"
 )
 
 func newSSHKey() (ssh.Signer, string) {
@@ -80,7 +80,7 @@ func (g *forge) serveSessions(conn net.Conn, config *ssh.ServerConfig) {
 }
 
 func TestSSHWithTheUsersSetup(t *testing.T) {
-	testtool.Need(t, "ssh")
+	testkit.Need(t, "ssh")
 	g := newForge(t)
 	first := g.commit("r.git", "main", saying("first"))
 	g.commit("r.git", "main", module())
@@ -99,7 +99,7 @@ func TestSSHWithTheUsersSetup(t *testing.T) {
 }
 
 func TestSSHOnASharedMachine(t *testing.T) {
-	testtool.Need(t, "ssh")
+	testkit.Need(t, "ssh")
 	g := newForge(t)
 	g.commit("r.git", "main", module())
 	port, key := g.serveSSH()
@@ -118,7 +118,7 @@ func TestSSHOnASharedMachine(t *testing.T) {
 }
 
 func TestSSHHostIsChecked(t *testing.T) {
-	testtool.Need(t, "git")
+	testkit.Need(t, "git")
 	n := newNetwork(t)
 	n.names["named.example.test"] = "169.254.1.1"
 	// With no ssh on git's PATH, nothing could connect even if the check were gone.

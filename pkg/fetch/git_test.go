@@ -15,7 +15,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/testtool"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/testkit"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -30,7 +30,7 @@ func newForge(t *testing.T) *forge {
 	t.Parallel()
 	g := &forge{network: newNetwork(t), dir: t.TempDir()}
 	backend := &cgi.Handler{
-		Path: testtool.Need(t, "git"), Args: []string{"http-backend"}, Stderr: io.Discard, Logger: log.New(io.Discard, "", 0),
+		Path: testkit.Need(t, "git"), Args: []string{"http-backend"}, Stderr: io.Discard, Logger: log.New(io.Discard, "", 0),
 		Env: []string{"GIT_PROJECT_ROOT=" + g.dir, "GIT_HTTP_EXPORT_ALL=1", "GIT_CONFIG_NOSYSTEM=1"},
 	}
 	g.backend = backend

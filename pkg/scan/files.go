@@ -15,6 +15,11 @@ import (
 // attachFiles adds the files that a report points into, with their paths in the repository. Only configuration has
 // its content, since any other file may hold secrets.
 func (c *check) attachFiles(r *report.Report, root *tfconfig.Module) {
+	source, err := os.Stat(c.absolute(c.request.Module.Source.Location))
+	pathOf := func(name string) string { return c.repositoryPath(filepath.Join(root.Tree.Dir(), name)) }
+	if err != nil || !source.IsDir() {
+		pathOf = func(string) string { return "" } // A download has no place in the repository.
+	}
 	find := func(name string) (report.File, bool) {
 		file, isConfiguration := c.loader.File(name)
 		_, generated := c.request.Module.Generated[name]
@@ -22,18 +27,17 @@ func (c *check) attachFiles(r *report.Report, root *tfconfig.Module) {
 		case isConfiguration && (file.Tree != root.Tree || generated):
 			return report.File{Content: file.Content}, true
 		case isConfiguration:
-			return report.File{Content: file.Content, Path: c.repositoryPath(root, file.Path)}, true
+			return report.File{Content: file.Content, Path: pathOf(file.Path)}, true
 		case slices.ContainsFunc(c.request.Module.Inputs, given):
 			return report.File{Path: sourcefs.RepositoryPath(c.request.Host.WorkDir, name)}, true
 		}
-		inRepository := c.repositoryPath(root, path.Join(root.Dir, name))
+		inRepository := pathOf(path.Join(root.Dir, name))
 		return report.File{Path: inRepository}, inRepository != ""
 	}
 	r.AttachFiles(find)
 
 	// An issue that has no place in the repository, as in a fetched child, is annotated on the root module's first file.
-	own := slices.DeleteFunc(slices.Clone(root.Files), func(name string) bool { _, is := c.request.Module.Generated[name]; return is })
-	if len(own) > 0 {
+	if own := c.ownFiles(root); len(own) > 0 {
 		first := own[max(slices.Index(own, "main.tf"), 0)]
 		if r.Files[first], _ = find(first); r.Files[first].Path != "" {
 			r.Source.Folder = path.Dir(r.Files[first].Path)
@@ -41,12 +45,7 @@ func (c *check) attachFiles(r *report.Report, root *tfconfig.Module) {
 	}
 }
 
-// repositoryPath gives the path in the repository of a file in the root module's tree. A download has none.
-func (c *check) repositoryPath(root *tfconfig.Module, name string) string {
-	if source, err := os.Stat(c.absolute(c.request.Module.Source.Location)); err != nil || !source.IsDir() {
-		return ""
-	}
-	file := filepath.Join(root.Tree.Dir(), name)
+func (c *check) repositoryPath(file string) string {
 	inRepository, _ := c.checker.paths.Do(context.Background(), c.request.Host.WorkDir+"\x00"+file, func() (string, error) {
 		return sourcefs.RepositoryPath(c.request.Host.WorkDir, file), nil
 	})

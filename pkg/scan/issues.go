@@ -60,7 +60,7 @@ func (c *check) addIssues(rules []policy.Rule, results policy.Results, plan *pol
 		}
 		issue := report.Issue{
 			Rule: rule.Name, Severity: report.Severity(rule.Severity), Message: each.Message,
-			Range: diag.RangeOf(at.Range), Module: module.Address, Node: c.request.Node,
+			Range: diag.RangeOf(at.Range), Module: module.Address,
 		}
 		if at.Address != "" {
 			issue.Addresses = []string{at.Address}

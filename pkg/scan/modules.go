@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 
 	"iter"
 	"maps"
@@ -72,7 +73,7 @@ func (c *check) loadRoot(mayBeEmpty bool) error {
 	if err != nil {
 		return fmt.Errorf("cannot load %s: %w", name, err)
 	}
-	if !mayBeEmpty && !hasOwnFiles(root, module.Generated) {
+	if !mayBeEmpty && len(c.ownFiles(root)) == 0 {
 		return fmt.Errorf("there are no Terraform files in %s%s", name, hintAtModule(root.Location))
 	}
 	options := tfeval.Options{
@@ -94,14 +95,9 @@ func (c *check) loadRoot(mayBeEmpty bool) error {
 	return nil
 }
 
-// hasOwnFiles keeps a generated provider.tf from making a wrong source_path look like a module.
-func hasOwnFiles(root *tfconfig.Module, generated map[string]string) bool {
-	for _, name := range root.Files {
-		if _, isGenerated := generated[name]; !isGenerated {
-			return true
-		}
-	}
-	return false
+// ownFiles leaves out the generated files, so that a provider.tf does not make a wrong source_path look like a module.
+func (c *check) ownFiles(root *tfconfig.Module) []string {
+	return slices.DeleteFunc(slices.Clone(root.Files), func(name string) bool { _, is := c.request.Module.Generated[name]; return is })
 }
 
 // hintAtModule names the nearest folder below that has Terraform files, such as the top folder of an archive.

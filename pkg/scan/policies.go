@@ -77,7 +77,7 @@ func (c *check) loadPolicies(withTests bool) (wait func() *policy.Set) {
 func (c *check) compile(sources []policy.Source, withTests bool) (loaded compiled) {
 	options := policy.Options{
 		Builtins: declarations(), Limits: c.request.Limits, Tests: withTests, Pack: pack(),
-		Namespaces: c.request.Policies.Namespaces, Key: c.request.Policies.Key, Misspelling: misspelling,
+		Namespaces: c.request.Policies.Namespaces, Key: c.request.Policies.Key, Misspelling: builtins.Misspelling,
 	}
 	if loaded.set, loaded.diagnostics = policy.Load(c.ctx, sources, options); loaded.set != nil {
 		loaded.notes = loaded.set.Notes()

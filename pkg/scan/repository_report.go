@@ -74,9 +74,10 @@ func (r *repositoryRun) notesOnUnchecked(unlisted []string) (notes diag.List) {
 		maps.Copy(loaded, result.backends)
 	}
 	note(slices.DeleteFunc(r.survey.Excluded, func(folder string) bool { _, is := loaded[folder]; return is }), "it is excluded")
+	folders := slices.Collect(maps.Keys(loaded))
 	for link, target := range r.survey.Links {
 		isBelow := func(folder string) bool { return sourcefs.Contains(target, folder) }
-		if !slices.ContainsFunc(slices.Collect(maps.Keys(loaded)), isBelow) {
+		if !slices.ContainsFunc(folders, isBelow) {
 			note([]string{link}, "it is a link to "+target+", which is outside the folder that was searched")
 		}
 	}

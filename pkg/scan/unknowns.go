@@ -41,6 +41,6 @@ func (c *check) unknownOf(unknown tfeval.Unknown) report.Unknown {
 	}
 	return report.Unknown{
 		Kind: kinds[unknown.Kind], Attribute: unknown.Attribute, Cause: unknown.Cause, Range: diag.RangeOf(unknown.Range),
-		Module: unknown.Module, Addresses: []string{unknown.Address}, Node: c.request.Node,
+		Module: unknown.Module, Addresses: []string{unknown.Address},
 	}
 }

@@ -9,13 +9,13 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/testtool"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/testkit"
 )
 
 // A scenario is a bash script with the files that it works on. The scenarios are model-written, many after public bug reports.
 func TestScenarios(t *testing.T) {
-	bash := testtool.Need(t, "bash")
-	testtool.Need(t, "jq")
+	bash := testkit.Need(t, "bash")
+	testkit.Need(t, "jq")
 	commands, err := os.ReadFile("testdata/scenarios.sh")
 	if err != nil {
 		t.Fatal(err)
