@@ -60,7 +60,7 @@ func TestEveryRulePassesItsRegoTests(t *testing.T) {
 	complete(t, r)
 	if results.Failed() {
 		t.Fail()
-		_ = results.WriteText(t.Output(), nil, strings.Clone)
+		_ = format.WriteTests(t.Output(), results, false)
 	}
 }
 

@@ -14,14 +14,14 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/testtool"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/testkit"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfplan"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
 // TestAgainstPlan compares instance addresses and known values with those that OpenTofu plans.
 func TestAgainstPlan(t *testing.T) {
-	testtool.Need(t, "tofu")
+	testkit.Need(t, "tofu")
 	paths, _ := filepath.Glob("testdata/plans/*.txtar")
 	if len(paths) == 0 {
 		t.Fatal("there are no modules to plan")
@@ -81,7 +81,7 @@ resource "terraform_data" "inner" { input = var.value }
 `
 
 func TestAPlanFillsInWhatTheConfigurationLeavesUnknown(t *testing.T) {
-	testtool.Need(t, "tofu")
+	testkit.Need(t, "tofu")
 	plan, err := tfplan.Read("plan.json", planOf(t, plannedModule, "-var=size=large", `-var=ports=["22"]`))
 	if err != nil {
 		t.Fatal(err)

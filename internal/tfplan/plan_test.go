@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/testtool"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/testkit"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
@@ -74,7 +74,7 @@ type workspace struct {
 }
 
 func newWorkspace(t *testing.T, archive string) workspace {
-	w := workspace{t, testtool.Need(t, "tofu"), t.TempDir()}
+	w := workspace{t, testkit.Need(t, "tofu"), t.TempDir()}
 	must(t, txtar.Write(txtar.Parse([]byte(archive)), w.dir))
 	w.run("init")
 	return w
