@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/settings"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/scan"
@@ -132,13 +131,6 @@ func complete(cmd *cobra.Command, flag string, choices []string) {
 }
 
 func engines() []string { return []string{string(scan.Terraform), string(scan.OpenTofu)} }
-
-func oneOf(what, given string, choices []string) error {
-	if slices.Contains(choices, given) {
-		return nil
-	}
-	return suggest.Choice(what, given, choices)
-}
 
 // files lists the paths that the flags name for reading.
 func (f *requestFlags) files() []string {

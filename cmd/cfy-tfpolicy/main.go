@@ -60,17 +60,18 @@ func (a *app) run(ctx context.Context) int {
 }
 
 func (a *app) execute(ctx context.Context) (err error) {
-	if err := removeOldReports(os.Args[1:]); err != nil {
+	check := a.checkCommand()
+	if err := readCommandLine(check, os.Args[1:]).removeOldReports(); err != nil {
 		return err
 	}
 	// os.Getwd would answer with $PWD, links and all, from which ".." leads elsewhere than it does for Terraform.
 	if a.host.WorkDir, err = syscall.Getwd(); err != nil {
 		return fmt.Errorf("cannot find the current folder: %w", err)
 	}
-	return a.rootCommand().ExecuteContext(ctx)
+	return a.rootCommand(check).ExecuteContext(ctx)
 }
 
-func (a *app) rootCommand() *cobra.Command {
+func (a *app) rootCommand(check *cobra.Command) *cobra.Command {
 	root := &cobra.Command{
 		Use:     "cfy-tfpolicy",
 		Version: version,
@@ -94,7 +95,7 @@ and 2 if the check could not be completed.`,
 	root.SetErr(a.stderr)
 	root.SetFlagErrorFunc(suggestFlag)
 	root.SetUsageFunc(withPlainSwitches(root.UsageFunc()))
-	root.AddCommand(a.checkCommand(), a.testCommand(), a.evalCommand(), a.rulesCommand(),
+	root.AddCommand(check, a.testCommand(), a.evalCommand(), a.rulesCommand(),
 		a.capabilitiesCommand(), a.operationCommand())
 	return root
 }

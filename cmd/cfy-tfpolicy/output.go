@@ -15,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/format"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
 )
@@ -54,7 +55,7 @@ func (f *reportFlags) formatOf(file string) (string, error) {
 // validate is called before the check, so that a wrong flag does not cost its wait.
 func (f *reportFlags) validate(*cobra.Command, []string) error {
 	if f.format != "" {
-		if err := oneOf("format", f.format, format.Names()); err != nil {
+		if err := suggest.OneOf("format", f.format, format.Names()...); err != nil {
 			return err
 		}
 	}
@@ -110,7 +111,7 @@ func addPlainFormat(cmd *cobra.Command) *string {
 	choices := []string{textFormat, jsonFormat}
 	chosen := cmd.Flags().StringP("format", "f", textFormat, "write `FORMAT`: text or json")
 	complete(cmd, "format", choices)
-	cmd.PreRunE = func(*cobra.Command, []string) error { return oneOf("format", *chosen, choices) }
+	cmd.PreRunE = func(*cobra.Command, []string) error { return suggest.OneOf("format", *chosen, choices...) }
 	return chosen
 }
 

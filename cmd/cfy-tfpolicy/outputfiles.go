@@ -9,12 +9,15 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/format"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/settings"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 )
 
-// commandLine holds the files that the arguments name. It is read without cobra, which stops at the first wrong flag.
+// commandLine holds the files that the arguments name.
 type commandLine struct {
 	outputs, policies []string
 	// inputs are all other values, whichever flag they belong to.
@@ -22,46 +25,47 @@ type commandLine struct {
 	help   bool
 }
 
-func readCommandLine(args []string) (line commandLine) {
-	flag := ""
-	for _, arg := range args {
-		value := arg
-		if flag == "" && strings.HasPrefix(arg, "--") {
-			flag, value, _ = strings.Cut(arg, "=")
-		} else if flag == "" && len(arg) >= 2 && arg[0] == '-' {
-			if rest := strings.TrimLeft(arg[1:], "r"); rest != "" { // -r takes no value, so -ro is -r -o.
-				arg = "-" + rest
-			}
-			flag, value = arg[:2], strings.TrimPrefix(arg[2:], "=")
-		}
-		line.help = line.help || flag == "-h" || flag == "--help" || arg == args[0] && (arg == "help" || strings.HasPrefix(arg, "__complete"))
-		var list *[]string
-		switch flag {
-		case "-o", "--output":
-			list = &line.outputs
-		case "-p", "--policy":
-			list = &line.policies
-		case "-f", "--format":
-			list = new([]string)
-		default:
-			list, flag = &line.inputs, ""
-		}
-		if value != "" {
-			*list, flag = append(*list, value), ""
+// readCommandLine reads the arguments as the flags of check. Unlike cobra it sets no flag, and goes on past a wrong one.
+func readCommandLine(check *cobra.Command, args []string) (line commandLine) {
+	check.InitDefaultHelpFlag()
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.AddFlagSet(check.Flags())
+	flags.ParseErrorsAllowlist.UnknownFlags = true
+	args = slices.Clone(args)
+	for i, arg := range args {
+		// pflag would stop at ---x, and take the h of Terraform's -chdir for a request for help.
+		isShort := len(arg) > 1 && arg[0] == '-' && arg[1] != '-'
+		if isShort && flags.ShorthandLookup(arg[1:2]) == nil || strings.HasPrefix(arg, "---") || strings.HasPrefix(arg, "--=") {
+			args[i] = "--wrong="
 		}
 	}
+	_ = flags.ParseAll(args, func(flag *pflag.Flag, value string) error { // What can still fail is a last flag with no value.
+		switch flag.Name {
+		case "output":
+			line.outputs = append(line.outputs, value)
+		case "policy":
+			line.policies = append(line.policies, value)
+		case "help":
+			line.help = true
+		case "format":
+		default:
+			line.inputs = append(line.inputs, value)
+		}
+		return nil
+	})
+	line.inputs = append(line.inputs, flags.Args()...)
+	line.help = line.help || flags.Arg(0) == "help" || strings.HasPrefix(flags.Arg(0), cobra.ShellCompRequestCmd)
 	return line
 }
 
 // removeOldReports runs before all else, so that an earlier "passed" cannot outlive a run that fails to start or is killed.
-func removeOldReports(args []string) error {
-	line := readCommandLine(args)
-	if line.help {
+func (c commandLine) removeOldReports() error {
+	if c.help {
 		return nil
 	}
 	var failures []error
-	for _, output := range line.outputs {
-		if err := line.refuseInput(output); err != nil {
+	for _, output := range c.outputs {
+		if err := c.refuseInput(output); err != nil {
 			failures = append(failures, err)
 		} else if err := removeReport(output); err != nil {
 			failures = append(failures, fmt.Errorf("cannot remove the earlier report: %w", err))

@@ -12,7 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/settings"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/scan"
 )
@@ -31,42 +33,38 @@ func (f *repositoryFlags) add(cmd *cobra.Command) {
 // describe returns the roots to check, or nil for a plain check of one module. Roots are named by their paths from the
 // settings file, or else from the current folder, so that a waiver means the same whichever folder is checked.
 func (f *repositoryFlags) describe(flags *requestFlags, request scan.Request, sourceGiven bool) (*scan.Repository, error) {
-	repository := &scan.Repository{Request: request, Name: "."}
-	module, base := &repository.Request.Module, filepath.Dir(flags.settingsName)
+	settingsDir, module := filepath.Dir(flags.settingsName), &request.Module
 	if !sourceGiven && (f.recursive || len(flags.file.Roots) > 0) {
-		module.Source.Location = base
+		module.Source.Location = settingsDir
 	}
-	workDir := request.Host.WorkDir
-	base, top := withoutLinks(sourcefs.PathFrom(workDir, base)), sourcefs.PathFrom(workDir, module.Source.Location)
-	if info, err := os.Stat(top); err == nil && info.IsDir() {
-		top = filepath.Join(top, module.Path)
-		listed := func(root scan.Root) bool { return sourcefs.Contains(top, filepath.Join(base, root.Path)) }
-		// A root that is named through a link must not lose its environments. Any other folder keeps the name that was given.
-		if written := top; !slices.ContainsFunc(flags.file.Roots, listed) {
-			if top = withoutLinks(top); sourcefs.Contains(base, written) && !slices.ContainsFunc(flags.file.Roots, listed) {
-				top = written
-			}
+	repository := &scan.Repository{Request: request, Name: ".", Others: scan.IgnoreOthers}
+	source := sourcefs.PathFrom(request.Host.WorkDir, module.Source.Location)
+	if info, err := os.Stat(source); err == nil && info.IsDir() {
+		file := listing{flags.file, withoutLinks(sourcefs.PathFrom(request.Host.WorkDir, settingsDir))}
+		top := file.resolve(filepath.Join(source, module.Path))
+		repository.Roots = file.rootsWithin(top)
+		if sourcefs.Contains(file.dir, top) || len(repository.Roots) > 0 {
+			repository.Name, repository.Exclude = sourcefs.Relative(file.dir, top), file.Exclude
 		}
-		if sourcefs.Contains(base, top) || slices.ContainsFunc(flags.file.Roots, listed) {
-			repository.Name, repository.Exclude = sourcefs.Relative(base, top), flags.file.Exclude
+		if !sourceGiven {
+			repository.Roots = file.Roots
+		} else if !f.recursive {
+			repository.Roots = slices.DeleteFunc(repository.Roots, func(root scan.Root) bool { return root.Path != repository.Name })
 		}
-		repository.Roots = slices.DeleteFunc(slices.Clone(flags.file.Roots), func(root scan.Root) bool {
-			return sourceGiven && (!listed(root) || !f.recursive && root.Path != repository.Name)
-		})
 	}
-
-	namesIt := func(waiver report.Waiver) bool { return waiver.Root == repository.Name }
 	switch {
-	case f.recursive && len(f.environments) == 0:
+	case len(f.environments) > 0: // Only the listed roots have environments.
+	case f.recursive:
+		repository.Others = scan.FindRoots
 		return repository, nil
-	case len(repository.Roots) > 0 && !sourceGiven && len(f.environments) == 0:
+	case len(repository.Roots) == 0:
+		// A waiver that names the folder holds only in a check that gives it that name.
+		if !slices.ContainsFunc(request.Gate.Waivers, func(waiver report.Waiver) bool { return waiver.Root == repository.Name }) {
+			return nil, nil
+		}
+		repository.Roots = []scan.Root{{Path: repository.Name}}
+	case !sourceGiven:
 		repository.Others = scan.NoteOthers
-	case len(repository.Roots) > 0 || len(f.environments) > 0:
-		repository.Others = scan.IgnoreOthers
-	case slices.ContainsFunc(request.Gate.Waivers, namesIt):
-		repository.Roots, repository.Others = []scan.Root{{Path: repository.Name}}, scan.IgnoreOthers
-	default:
-		return nil, nil
 	}
 	if err := f.chooseEnvironments(repository); err != nil {
 		return nil, err
@@ -75,6 +73,26 @@ func (f *repositoryFlags) describe(flags *requestFlags, request scan.Request, so
 		return nil, errors.New("a plan is of one root module in one environment; name the folder, and give --environment")
 	}
 	return repository, nil
+}
+
+// listing is a settings file, with the folder that the paths of its roots start at.
+type listing struct {
+	settings.File
+	dir string
+}
+
+func (l listing) rootsWithin(folder string) []scan.Root {
+	return slices.DeleteFunc(slices.Clone(l.Roots), func(root scan.Root) bool { return !sourcefs.Contains(folder, filepath.Join(l.dir, root.Path)) })
+}
+
+// resolve follows the links in a folder's path where they lead to listed roots, which must not lose their environments.
+// Any other folder below the file keeps the name that was given.
+func (l listing) resolve(written string) string {
+	physical := withoutLinks(written)
+	if len(l.rootsWithin(written)) > 0 || sourcefs.Contains(l.dir, written) && len(l.rootsWithin(physical)) == 0 {
+		return written
+	}
+	return physical
 }
 
 // withoutLinks returns a path as it is if it cannot be followed. The check then says why.
@@ -108,7 +126,7 @@ func (f *repositoryFlags) chooseEnvironments(repository *scan.Repository) (err e
 	slices.Sort(known)
 	known, repository.Roots = slices.Compact(known), chosen
 	for _, name := range f.environments {
-		err = cmp.Or(err, oneOf("environment", name, known))
+		err = cmp.Or(err, suggest.OneOf("environment", name, known...))
 	}
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/settings"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/waiver"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
@@ -37,7 +38,7 @@ func (a *app) request(f *requestFlags, args []string) (scan.Request, error) {
 	a.worker.LimitMemory(request.Limits.Get(limits.Memory)) // Files are parsed before the check starts.
 	var wrongEngine error
 	if request.Module.Engine = scan.Engine(f.engine); f.engine != "" {
-		wrongEngine = oneOf("engine", f.engine, engines())
+		wrongEngine = suggest.OneOf("engine", f.engine, engines()...)
 	}
 	err := errors.Join(wrongEngine, f.readSeverities(&request.Policies), f.readParameters(&request), f.readGate(&request),
 		f.readPolicyKey(&request))

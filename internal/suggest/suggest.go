@@ -34,6 +34,17 @@ func Choice(what, given string, choices []string) error {
 	return fmt.Errorf("unknown %s %q (one of: %s)%s", what, given, strings.Join(choices, ", "), Hint(given, choices))
 }
 
+// OneOf returns the error of Choice unless a value is among the choices.
+func OneOf[T ~string](what string, given T, choices ...T) error {
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		if names[i] = string(choice); choice == given {
+			return nil
+		}
+	}
+	return Choice(what, string(given), names)
+}
+
 // SameLetters reports whether two words differ at most in the order of their letters, as dney and deny do.
 func SameLetters(a, b string) bool {
 	letters := func(text string) []byte { return slices.Sorted(slices.Values([]byte(text))) }
