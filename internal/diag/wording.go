@@ -1,14 +1,20 @@
 package diag
 
 import (
-	"strconv"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 )
 
 // SomeOf lists names in a message. Past the first few that are shown it counts the rest, as in "a, b and 7 more".
 func SomeOf(names []string, shown int) string {
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
+	return AndMore(strings.Join(names[:min(shown, len(names))], ", "), len(names)-shown)
+}
+
+// AndMore ends a list with the number of the names that it leaves out, if there are any.
+func AndMore(list string, more int) string {
+	if more <= 0 || list == "" {
+		return list
 	}
-	return strings.Join(names[:shown], ", ") + " and " + strconv.Itoa(len(names)-shown) + " more"
+	return list + " and " + humanize.Comma(int64(more)) + " more"
 }

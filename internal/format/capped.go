@@ -20,9 +20,9 @@ func Capped(r *report.Report, set limits.Set) *report.Report {
 	size := int(set.Get(limits.IssuesSize))
 	room := &room{items: int(set.Get(limits.Issues)), bytes: size, field: size / fieldShare}
 	capped := *r
-	capped.Diagnostics = fit(room, size/listShare, pointersTo(r.Diagnostics), room.trimDiagnostic)
-	capped.Notes = fit(room, size/listShare, pointersTo(r.Notes), room.trimDiagnostic)
-	unknowns, unknownsFirst := pointersTo(r.Unknowns), blockingUnknowns(r) > 0
+	capped.Diagnostics = fit(room, size/listShare, report.PointersTo(r.Diagnostics), room.trimDiagnostic)
+	capped.Notes = fit(room, size/listShare, report.PointersTo(r.Notes), room.trimDiagnostic)
+	unknowns, unknownsFirst := report.PointersTo(r.Unknowns), blockingUnknowns(r) > 0
 	if unknownsFirst {
 		slices.SortStableFunc(unknowns, func(a, b *report.Unknown) int { return trueFirst(a.Blocking, b.Blocking) })
 		capped.Unknowns = fit(room, size/2, unknowns, room.trimUnknown)

@@ -111,14 +111,14 @@ func instancesOf(issues ...*report.Issue) string {
 }
 
 func rootsOf(issues []*report.Issue) []string {
-	return distinct(issues, func(i *report.Issue) []string { return []string{rootName(i.Scope())} })
+	return distinct(issues, func(i *report.Issue) []string { return []string{i.Scope().RootName()} })
 }
 
 // rootsWithEnvironments names each root once, as in "stacks/app (production, staging)".
 func rootsWithEnvironments(issues []*report.Issue) []string {
 	return distinct(groupBy(issues, func(i *report.Issue) string { return i.Root }), func(same []*report.Issue) []string {
 		environments := distinct(same, func(i *report.Issue) []string { return []string{i.Environment} })
-		return []string{rootName(report.Scope{Root: same[0].Root, Environment: someOf(environments, 0)})}
+		return []string{report.Scope{Root: same[0].Root, Environment: someOf(environments, 0)}.RootName()}
 	})
 }
 

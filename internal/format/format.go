@@ -64,21 +64,19 @@ func ForFile(name string) (string, bool) {
 
 // Write writes a judged and masked report in one of the formats.
 func Write(w io.Writer, name string, r *report.Report, options Options) error {
-	for _, f := range formats() {
-		if f.name != name {
-			continue
-		}
-		var out bytes.Buffer
-		err := f.write(&out, newView(r, options))
-		if err == nil {
-			_, err = out.WriteTo(w)
-		}
-		if err != nil {
-			return fmt.Errorf("writing the %s report: %w", name, err)
-		}
-		return nil
+	chosen := slices.Index(Names(), name)
+	if chosen < 0 {
+		return suggest.Choice("format", name, Names())
 	}
-	return suggest.Choice("format", name, Names())
+	var out bytes.Buffer
+	err := formats()[chosen].write(&out, newView(r, options))
+	if err == nil {
+		_, err = out.WriteTo(w)
+	}
+	if err != nil {
+		return fmt.Errorf("writing the %s report: %w", name, err)
+	}
+	return nil
 }
 
 // put appends pieces of text, for formats whose output is too large to build with fmt.

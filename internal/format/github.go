@@ -24,11 +24,11 @@ func writeGitHub(out *bytes.Buffer, v *view) error {
 	for _, each := range v.remarks(r.Diagnostics) {
 		g.annotate(report.SeverityError, "The check could not finish", each.at.hosted(), Printable(each.line()))
 	}
-	for _, issue := range pointersTo(r.Issues) {
+	for _, issue := range report.PointersTo(r.Issues) {
 		at, moved := v.annotated(issue)
 		g.annotate(issue.Severity, issue.Rule, at, v.explanation(issue, moved, v.rules[issue.Rule]))
 	}
-	for _, unknown := range pointersTo(r.Unknowns) {
+	for _, unknown := range report.PointersTo(r.Unknowns) {
 		if unknown.Blocking {
 			g.annotate(report.SeverityError, "Unknown", v.place(unknown.Scope(), unknown.Range).hosted(), v.unknownLine(unknown))
 		}
@@ -36,10 +36,10 @@ func writeGitHub(out *bytes.Buffer, v *view) error {
 	for _, each := range v.remarks(r.Notes) {
 		g.annotate(report.SeverityNotice, "Note", each.at.hosted(), Printable(each.line()))
 	}
-	for _, issue := range pointersTo(r.Waived) {
+	for _, issue := range report.PointersTo(r.Waived) {
 		put(out, "Waived: ", issueLine(v.place(issue.Scope(), issue.Range), issue), ": ", Printable(justification(issue)), "\n")
 	}
-	for _, same := range first(byCause(pointersTo(v.Unknowns)), shownCauses) {
+	for _, same := range first(byCause(report.PointersTo(v.Unknowns)), shownCauses) {
 		if !anyBlocks(same) {
 			put(out, "Unknown: ", Printable(v.causeSentence(same)), "\n")
 		}

@@ -13,7 +13,7 @@ func compareGravity(a, b *report.Issue) int {
 }
 
 func worstFirst(issues []report.Issue) []*report.Issue {
-	order := pointersTo(issues)
+	order := report.PointersTo(issues)
 	slices.SortStableFunc(order, compareGravity)
 	return order
 }
@@ -30,7 +30,7 @@ func byRule(issues []report.Issue) [][]*report.Issue { return worstGroups(issues
 
 // byWaiver groups waived issues by rule and justification.
 func byWaiver(waived []report.Issue) [][]*report.Issue {
-	return groupBy(pointersTo(waived), func(i *report.Issue) [2]string { return [2]string{i.Rule, justification(i)} })
+	return groupBy(report.PointersTo(waived), func(i *report.Issue) [2]string { return [2]string{i.Rule, justification(i)} })
 }
 
 // byCause puts skipped modules first, since they hide the most, and then the commonest causes.
@@ -107,10 +107,10 @@ func (v *view) remarks(diagnostics []report.Diagnostic) (remarks []remark) {
 		at                    report.Range
 	}
 	placeOf := func(d *report.Diagnostic) place { return v.place(report.ScopeOf(d), d.Range) }
-	for _, same := range groupBy(pointersTo(diagnostics), func(d *report.Diagnostic) sameness {
+	for _, same := range groupBy(report.PointersTo(diagnostics), func(d *report.Diagnostic) sameness {
 		return sameness{d.Message, d.Detail, d.Node, placeOf(d).shown()}
 	}) {
-		scopes := distinct(same, func(d *report.Diagnostic) []string { return []string{rootName(report.ScopeOf(d))} })
+		scopes := distinct(same, func(d *report.Diagnostic) []string { return []string{report.ScopeOf(d).RootName()} })
 		remarks = append(remarks, remark{same[0], placeOf(same[0]), scopes, len(same)})
 	}
 	return remarks

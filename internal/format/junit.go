@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/xml"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -56,7 +55,7 @@ func writeJUnit(out *bytes.Buffer, v *view) error {
 	}
 	suite.addRules(v)
 	var output strings.Builder
-	for _, unknown := range pointersTo(v.Unknowns) {
+	for _, unknown := range report.PointersTo(v.Unknowns) {
 		if unknown.Blocking {
 			suite.add(junitCase{
 				Class: "unknown", Name: located(place{scope: unknown.Scope()}, unknownStatement(unknown)),
@@ -64,7 +63,7 @@ func writeJUnit(out *bytes.Buffer, v *view) error {
 			})
 		}
 	}
-	for _, same := range byCause(pointersTo(v.Unknowns)) {
+	for _, same := range byCause(report.PointersTo(v.Unknowns)) {
 		if !anyBlocks(same) {
 			output.WriteString("unknown: " + Printable(v.causeSentence(same)) + "\n")
 		}
@@ -86,7 +85,7 @@ func writeJUnit(out *bytes.Buffer, v *view) error {
 // addRules adds a case for each issue, and one for each rule that found none.
 func (s *junitSuite) addRules(v *view) {
 	reported := map[string]bool{}
-	for _, issue := range slices.Concat(pointersTo(v.Issues), pointersTo(v.Waived)) {
+	for _, issue := range report.PointersTo(v.Issues, v.Waived) {
 		reported[issue.Rule] = true
 		at := v.place(issue.Scope(), issue.Range)
 		// CI servers follow a case by its name, so the name has no line number.

@@ -27,15 +27,6 @@ func distinct[T any](items []T, textsOf func(T) []string) (texts []string) {
 	return texts
 }
 
-// pointersTo lets large items be sorted and grouped without moving them.
-func pointersTo[T any](items []T) []*T {
-	pointers := make([]*T, len(items))
-	for i := range items {
-		pointers[i] = &items[i]
-	}
-	return pointers
-}
-
 func first[T any](items []T, n int) []T { return items[:min(len(items), n)] }
 
 func trueFirst(a, b bool) int {

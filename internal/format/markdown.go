@@ -46,7 +46,7 @@ func writeMarkdown(out *bytes.Buffer, v *view) error {
 	markdownList(m, "Errors that kept the check from finishing", true, errorsEnd, v.remarks(v.Diagnostics), remark.line)
 	m.issues()
 	m.waived()
-	causes := byCause(pointersTo(v.Unknowns))
+	causes := byCause(report.PointersTo(v.Unknowns))
 	markdownList(m, "Causes of unknowns", blockingUnknowns(v.Report) > 0, unknownsEnd, causes, v.causeSentence)
 	markdownList(m, "Notes", true, notesEnd, v.remarks(v.Notes), remark.line)
 	return nil
@@ -140,7 +140,7 @@ func markdownList[T any](m *markdownWriter, title string, open bool, end int, it
 }
 
 func (m *markdownWriter) issues() {
-	accounted, few := 0, len(m.entries(pointersTo(m.Issues))) <= quotedEntries
+	accounted, few := 0, len(m.entries(report.PointersTo(m.Issues))) <= quotedEntries
 	for _, same := range byRule(m.Issues) {
 		if !m.putWithin(issuesEnd, m.heading(same)) {
 			break

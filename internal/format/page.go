@@ -112,8 +112,8 @@ func (v *view) issueArticles(issues []*report.Issue) (articles []article) {
 	for _, e := range v.entries(issues) {
 		a := article{Message: e.Message, Count: e.count(), Snippets: v.snippets(e)}
 		a.Snippets[0].Place = enclosed("", e.Node, " · ") + a.Snippets[0].Place
-		for _, same := range groupBy(e.issues, func(i *report.Issue) [2]string { return [2]string{rootName(i.Scope()), i.Message} }) {
-			each := instances{Root: rootName(same[0].Scope()), Addresses: distinct(same, addressesOf)}
+		for _, same := range groupBy(e.issues, func(i *report.Issue) [2]string { return [2]string{i.Scope().RootName(), i.Message} }) {
+			each := instances{Root: same[0].Scope().RootName(), Addresses: distinct(same, addressesOf)}
 			if same[0].Message != e.Message {
 				each.Message = same[0].Message
 			}
@@ -146,7 +146,7 @@ func (v *view) remarkArticles(diagnostics []report.Diagnostic) (articles []artic
 }
 
 func (v *view) unknownCards() (cards []card) {
-	for _, same := range byCause(pointersTo(v.Unknowns)) {
+	for _, same := range byCause(report.PointersTo(v.Unknowns)) {
 		c := card{Class: "unknown", Badge: "unknown", Title: causeOf(same), Count: number(len(same))}
 		if anyBlocks(same) {
 			c.Class = "error"
@@ -158,7 +158,7 @@ func (v *view) unknownCards() (cards []card) {
 			}
 			total := 0
 			for _, u := range line {
-				a.Instances, total = append(a.Instances, instances{Root: rootName(u.Scope()), Addresses: u.Addresses}), total+len(u.Addresses)
+				a.Instances, total = append(a.Instances, instances{Root: u.Scope().RootName(), Addresses: u.Addresses}), total+len(u.Addresses)
 			}
 			if total > shownNames {
 				a.Count = counted(total, "instance")
@@ -172,7 +172,7 @@ func (v *view) unknownCards() (cards []card) {
 
 // pageRoots gives the verdict and the totals of each root and environment, if there are several.
 func (v *view) pageRoots() []pageRoot {
-	names := distinct(v.Sources, func(source report.Source) []string { return []string{rootName(source.Scope())} })
+	names := distinct(v.Sources, func(source report.Source) []string { return []string{source.Scope().RootName()} })
 	if len(names) < 2 {
 		return nil
 	}
@@ -181,20 +181,20 @@ func (v *view) pageRoots() []pageRoot {
 		roots[i], byName[name] = pageRoot{Name: name, Status: "passed"}, &roots[i]
 	}
 	mark := func(scope report.Scope, applies bool, status string) {
-		if root := byName[rootName(scope)]; root != nil && applies {
+		if root := byName[scope.RootName()]; root != nil && applies {
 			root.Status = status
 		}
 	}
-	for _, issue := range pointersTo(v.Issues) {
-		if root := byName[rootName(issue.Scope())]; root != nil {
+	for _, issue := range report.PointersTo(v.Issues) {
+		if root := byName[issue.Scope().RootName()]; root != nil {
 			root.ByRank[issue.Severity.Rank()]++
 		}
 		mark(issue.Scope(), issue.Blocking, "failed")
 	}
-	for _, unknown := range pointersTo(v.Unknowns) {
+	for _, unknown := range report.PointersTo(v.Unknowns) {
 		mark(unknown.Scope(), unknown.Blocking, "failed")
 	}
-	for _, diagnostic := range pointersTo(v.Diagnostics) {
+	for _, diagnostic := range report.PointersTo(v.Diagnostics) {
 		mark(report.ScopeOf(diagnostic), true, "incomplete")
 	}
 	slices.SortStableFunc(roots, func(a, b pageRoot) int { return trueFirst(a.Status != "passed", b.Status != "passed") })

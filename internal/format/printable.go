@@ -7,10 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-const (
-	byteOrderMark = "\ufeff"
-	ellipsis      = "…"
-)
+const ellipsis = "…"
 
 // Printable returns text as one line that cannot steer a terminal or reorder what is around it:
 // control characters, direction marks and invalid bytes are spelt out, as in \n, \x1b and \u202e.

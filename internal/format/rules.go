@@ -3,6 +3,7 @@ package format
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"text/tabwriter"
 
@@ -56,12 +57,5 @@ func ExplainRules(w io.Writer, rules []ExplainedRule) error {
 }
 
 func indented(module string) string {
-	var text strings.Builder
-	for line := range strings.Lines(module) {
-		if line != "\n" {
-			text.WriteString("    ")
-		}
-		text.WriteString(line)
-	}
-	return strings.TrimSuffix(text.String(), "\n")
+	return regexp.MustCompile(`(?m)^.`).ReplaceAllString(strings.TrimSuffix(module, "\n"), "    $0")
 }

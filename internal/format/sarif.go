@@ -171,7 +171,7 @@ func (v *view) sarifNotifications() (notifications []sarifNotification) {
 	for _, each := range v.remarks(v.Notes) {
 		add(report.SeverityWarning, Printable(each.line()), each.at)
 	}
-	for _, unknown := range pointersTo(v.Unknowns) {
+	for _, unknown := range report.PointersTo(v.Unknowns) {
 		level := report.SeverityNotice
 		if unknown.Blocking {
 			level = report.SeverityError

@@ -22,21 +22,7 @@ const (
 	cyan   style = "1;36"
 )
 
-func (s style) paint(text string) string {
-	if s == plain || text == "" {
-		return text
-	}
-	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
-}
-
 func severityStyle(s report.Severity) style { return [...]style{red, yellow, cyan}[s.Rank()] }
-
-func verdictStyle(passed bool) style {
-	if passed {
-		return green
-	}
-	return red
-}
 
 // terminal draws frames: a heading, the source that it is about, and details below.
 type terminal struct {
@@ -48,10 +34,10 @@ type terminal struct {
 }
 
 func (t *terminal) paint(s style, text string) string {
-	if !t.colour {
+	if !t.colour || s == plain || text == "" {
 		return text
 	}
-	return s.paint(text)
+	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
 }
 
 func (t *terminal) frame(label string, s style, message string, snippets ...snippet) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
 )
@@ -135,7 +136,7 @@ func (t *textWriter) waived() {
 
 // unknowns gives a frame to those that fail the check, and sums up the others.
 func (t *textWriter) unknowns() {
-	blocking := slices.DeleteFunc(pointersTo(t.Unknowns), func(u *report.Unknown) bool { return !u.Blocking })
+	blocking := slices.DeleteFunc(report.PointersTo(t.Unknowns), func(u *report.Unknown) bool { return !u.Blocking })
 	shown := 0
 	for i, same := range t.byCodeLine(blocking) {
 		if t.full(i) {
@@ -143,14 +144,14 @@ func (t *textWriter) unknowns() {
 		}
 		at := t.place(same[0].Scope(), same[0].Range)
 		t.frame("unknown", red, unknownMessage(same[0]), snippet{at.String(), t.quote(at, "")})
-		t.scope(same[0].Node, distinct(same, func(u *report.Unknown) []string { return []string{rootName(u.Scope())} }))
+		t.scope(same[0].Node, distinct(same, func(u *report.Unknown) []string { return []string{u.Scope().RootName()} }))
 		t.detail("at", someOf(distinct(same, func(u *report.Unknown) []string { return u.Addresses }), same[0].MoreAddresses))
 		t.detail("needed by", strings.Join(rulesOf(same), ", "))
 		put(t.out, "\n")
 		shown += len(same)
 	}
 	t.omission(len(blocking), shown, "unknown")
-	t.causes(slices.DeleteFunc(pointersTo(t.Unknowns), func(u *report.Unknown) bool { return u.Blocking }), t.Summary.Unknowns-len(blocking))
+	t.causes(slices.DeleteFunc(report.PointersTo(t.Unknowns), func(u *report.Unknown) bool { return u.Blocking }), t.Summary.Unknowns-len(blocking))
 }
 
 func (t *textWriter) causes(unknowns []*report.Unknown, total int) {
@@ -170,7 +171,7 @@ func (t *textWriter) causes(unknowns []*report.Unknown, total int) {
 		shown += len(same)
 	}
 	if shown < total {
-		put(t.out, "  ", ellipsis, " and ", number(total-shown), " more; --format json lists all\n")
+		put(t.out, "  ", diag.AndMore(ellipsis, total-shown), "; --format json lists all\n")
 	}
 	put(t.out, "\n")
 }
@@ -220,5 +221,9 @@ func (t *textWriter) verdict() {
 	for _, line := range t.coverage() {
 		put(t.out, Printable(line), "\n")
 	}
-	put(t.out, t.paint(verdictStyle(t.Status == report.StatusPassed), t.headline()), t.paint(bold, enclosed(": ", t.tally(), "")), "\n")
+	colour := red
+	if t.Status == report.StatusPassed {
+		colour = green
+	}
+	put(t.out, t.paint(colour, t.headline()), t.paint(bold, enclosed(": ", t.tally(), "")), "\n")
 }

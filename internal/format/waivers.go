@@ -23,7 +23,7 @@ func writeWaivers(out *bytes.Buffer, v *view) error {
 			comment("  " + r.line())
 		}
 	}
-	for _, issue := range pointersTo(v.Issues) {
+	for _, issue := range report.PointersTo(v.Issues) {
 		put(out, "\n")
 		comment(enclosed("", issue.Node, ": ") + enclosed("", v.place(issue.Scope(), issue.Range).String(), ": ") +
 			string(issue.Severity) + ": " + issue.Message)

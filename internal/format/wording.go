@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
 )
 
@@ -62,12 +63,7 @@ func located(at place, text string) string {
 		scope.Root, where = "", where+enclosed(" (", scope.Environment, ")")
 		scope.Environment = ""
 	}
-	return enclosed("", scope.Node, ": ") + enclosed("", rootName(scope), ": ") + enclosed("", where, ": ") + text
-}
-
-// rootName is "envs/prod", or "stacks/app (staging)" for a root with environments.
-func rootName(scope report.Scope) string {
-	return strings.TrimPrefix(scope.Root+enclosed(" (", scope.Environment, ")"), " ")
+	return enclosed("", scope.Node, ": ") + enclosed("", scope.RootName(), ": ") + enclosed("", where, ": ") + text
 }
 
 // spreadOf counts the roots and environments among scopes, where there are several.
@@ -90,13 +86,10 @@ func enclosed(opening, text, closing string) string {
 	return opening + text + closing
 }
 
+// someOf names the first few, and counts the rest with some more that the report leaves out.
 func someOf(names []string, more int) string {
 	shown := first(names, shownNames)
-	text := shorten(strings.Join(shown, ", "), lineBytes)
-	if more += len(names) - len(shown); more > 0 && len(shown) > 0 {
-		text += " and " + number(more) + " more"
-	}
-	return text
+	return diag.AndMore(shorten(strings.Join(shown, ", "), lineBytes), more+len(names)-len(shown))
 }
 
 func unknownMessage(u *report.Unknown) string {

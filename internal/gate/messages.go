@@ -3,12 +3,15 @@ package gate
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/format"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
 )
+
+// shownRules is how many rules a message names before it counts the rest.
+const shownRules = 5
 
 // log returns the lines that tell of this operation's verdicts.
 func (g *gate) log(result *checked, stopping map[string]outcome) (lines []action) {
@@ -97,7 +100,6 @@ func (g *gate) stopMessage(stopping map[string]outcome) string {
 // reason says in a sentence why a verdict is bad. Cloudify repeats an operation's error several times, so a denial
 // names only the rules, and each issue stands in the log once.
 func (v *verdict) reason() string {
-	const mostRules = 5
 	node := format.Printable(v.Source.Node)
 	if len(v.Diagnostics) > 0 {
 		first := v.Diagnostics[0]
@@ -117,9 +119,6 @@ func (v *verdict) reason() string {
 	if len(rules) == 0 {
 		return fmt.Sprintf("The policies deny the module of %s, because fail_on_unknown is set; see the runtime property unknowns.", node)
 	}
-	if len(rules) > mostRules {
-		rules = append(slices.Clip(rules[:mostRules]), "and more")
-	}
 	return fmt.Sprintf("The policies deny the module of %s (%s); the log and the runtime property issues say why.",
-		node, strings.Join(rules, ", "))
+		node, diag.SomeOf(rules, shownRules))
 }

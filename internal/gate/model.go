@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/intrinsic"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfplugin"
 )
 
@@ -140,10 +141,10 @@ func (m *model) guardsAny(policy string) bool {
 // judgesResults reports whether a Policy's parameters are attributes of a Module that it depends on. Before an update
 // they are the old ones, and a bad verdict on them would refuse the update that mends it.
 func (m *model) judgesResults(policy string) (judges bool) {
-	visitCalls(m.Nodes[policy].Properties["parameters"], func(c intrinsicCall) {
-		node, _ := c.reference(instance{Node: policy})
+	intrinsic.Visit(m.Nodes[policy].Properties["parameters"], func(c intrinsic.Call) {
+		node, _ := c.Reference(policy)
 		related := slices.ContainsFunc(m.Nodes[policy].Relationships, func(r relationship) bool { return r.Target == node })
-		judges = judges || c.readsAttribute() && related && slices.Contains(m.Nodes[node].Types, tfplugin.ModuleType)
+		judges = judges || c.ReadsAttribute() && related && slices.Contains(m.Nodes[node].Types, tfplugin.ModuleType)
 	})
 	return judges
 }

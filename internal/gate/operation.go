@@ -103,14 +103,11 @@ func ReadOperation(from io.Reader) (*Operation, error) {
 	if err := decoder.Decode(&op); err != nil {
 		return nil, fmt.Errorf("cannot read the operation's request: %w", err)
 	}
-	stages := []string{
-		string(stageCreate), string(stagePreconfigure), string(stagePostconfigure),
-		string(stageProposed), string(stageUpdate), string(stageApplied), string(stageRestore), string(stageRecheck),
+	if err := suggest.OneOf("stage", op.Stage,
+		stageCreate, stagePreconfigure, stagePostconfigure, stageProposed, stageUpdate, stageApplied, stageRestore, stageRecheck); err != nil {
+		return nil, err
 	}
-	switch {
-	case !slices.Contains(stages, string(op.Stage)):
-		return nil, suggest.Choice("stage", string(op.Stage), stages)
-	case op.Failure == nil && (op.Model == nil || op.Stage == stageUpdate && op.Planned == nil):
+	if op.Failure == nil && (op.Model == nil || op.Stage == stageUpdate && op.Planned == nil) {
 		return nil, errors.New("the operation's request describes no deployment")
 	}
 	for _, p := range op.Published {

@@ -40,7 +40,7 @@ func configurationFiles(folder string) (files []string) {
 	_ = filepath.WalkDir(folder, func(name string, item fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
-		case item.IsDir() && item.Name() == ".terraform":
+		case item.IsDir() && item.Name() == dataFolder:
 			return fs.SkipDir
 		case !item.IsDir() && tfconfig.IsConfigurationFile(item.Name()):
 			files = append(files, name)
@@ -73,7 +73,7 @@ func (g *gate) mayHaveState(t *target) bool {
 		return true
 	}
 	// Other workspaces keep their states in a folder. With a backend, init records that in the data folder.
-	names := []string{stateFile + ".d", filepath.Join(".terraform", stateFile)}
+	names := []string{stateFile + ".d", filepath.Join(dataFolder, stateFile)}
 	if dataDir != "" {
 		names = append(names, filepath.Join(dataDir, stateFile))
 	}

@@ -39,7 +39,7 @@ func (s *session) scan(t *target, m *module, of *side, k kind) []*report.Report 
 		folder, err := overlay(s.ctx, j.requests[0], m.folder)
 		// At preconfigure the download is only a refresh, and postconfigure looks again.
 		if err == nil || s.Stage != stagePreconfigure || m.folder == "" {
-			j.folder, j.errors = folder, diagnosticsOf(err)
+			j.folder, j.errors = folder, diag.From(diag.Fetch, err)
 		}
 	}
 	return j.withBestPlan(k)
@@ -133,34 +133,9 @@ func (s *session) request(t *target, parsed *tfplugin.Module, set policySet) sca
 	request.Secrets, request.SecretKeys = slices.Concat(s.secrets.texts, request.Secrets), s.secrets.keys
 	// A blueprint's proxy or CA could swap the policies that the tenant requires, so those are fetched without them.
 	if !set.required {
-		request.Host.Environment = slices.Concat(request.Host.Environment, networkSettings(parsed.Environment))
+		request.Host.Environment = slices.Concat(request.Host.Environment, fetch.NetworkSettings(parsed.Environment))
 	}
 	return request
-}
-
-// networkSettings returns the proxies and certificate authorities in a Module's environment, as KEY=VALUE.
-func networkSettings(environment map[string]any) (settings []string) {
-	for _, name := range sortedKeys(environment) {
-		value, known := environment[name].(string)
-		isCA := slices.Contains([]string{"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "AWS_CA_BUNDLE", "GIT_SSL_CAINFO"}, name)
-		isProxy := slices.Contains([]string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"}, strings.ToUpper(name))
-		switch {
-		case known && isCA:
-			settings = append(settings, name+"="+value)
-		case known && isProxy:
-			// The machine may have set the other spelling, which must not outrank the Module's.
-			settings = append(settings, strings.ToUpper(name)+"="+value, strings.ToLower(name)+"="+value)
-		}
-	}
-	return settings
-}
-
-func diagnosticsOf(err error) diag.List {
-	causes := diag.From(diag.Fetch, err)
-	for i, cause := range causes {
-		causes[i].Transient = cause.Transient || fetch.IsTransient(cause)
-	}
-	return causes
 }
 
 // nameSource makes a report name the source by its address, and not by the folder that held the copy.

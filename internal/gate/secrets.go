@@ -6,39 +6,40 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/intrinsic"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/secret"
 )
 
 // follow collects the secrets that a call gives, itself or through the inputs and properties that it refers to.
-func (r *resolver) follow(self instance, c intrinsicCall) {
-	key := c.key(self)
+func (r *resolver) follow(self instance, c intrinsic.Call) {
+	key := keyOf(self, c)
 	if r.followed[key] {
 		return
 	}
 	r.followed[key] = true
 	var referred any
-	switch node, path := c.reference(self); {
+	switch node, path := c.Reference(self.Node); {
 	case c.Function == "get_secret":
 		r.addSecretResult(self, c)
 	case c.Function == "get_input":
 		referred = r.model.Inputs[node]
 	case len(path) > 0:
 		referred, _ = dig(r.model.Nodes[node].Properties, path[:1])
-		if referred == nil && c.readsAttribute() {
+		if referred == nil && c.ReadsAttribute() {
 			// A Module's plan, state and outputs repeat its variables in clear.
 			referred = r.model.Nodes[node].Properties["resource_config"]
 		}
 	}
-	visitCalls(referred, func(inner intrinsicCall) { r.follow(self, inner) })
+	intrinsic.Visit(referred, func(inner intrinsic.Call) { r.follow(self, inner) })
 }
 
 // rewritesSecret reports whether a call gives a part of a secret or another spelling of it, which no mask would match.
-func (c intrinsicCall) rewritesSecret() (rewrites bool) {
-	visitCalls(c.Arguments, func(inner intrinsicCall) { rewrites = rewrites || inner.Function == "get_secret" })
+func rewritesSecret(c intrinsic.Call) (rewrites bool) {
+	intrinsic.Visit(c.Arguments, func(inner intrinsic.Call) { rewrites = rewrites || inner.Function == "get_secret" })
 	return rewrites && strings.HasPrefix(c.Function, "string_")
 }
 
-func (r *resolver) addSecretResult(self instance, c intrinsicCall) {
+func (r *resolver) addSecretResult(self instance, c intrinsic.Call) {
 	if value, _ := r.ask(self, c); !reflect.DeepEqual(value, c.Written) {
 		r.secrets.add(value)
 	}

@@ -1,9 +1,13 @@
 package gate
 
 import (
+	"encoding/json"
+	"fmt"
 	"reflect"
+	"strconv"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/intrinsic"
 )
 
 // longestChain bounds how many properties a reference is followed through. Cloudify refuses circles, but not here.
@@ -41,7 +45,7 @@ func (r *resolver) mapping(self instance, entries map[string]any) map[string]any
 }
 
 func (r *resolver) resolve(self instance, data any) any {
-	return replaceCalls(data, func(c intrinsicCall) any {
+	return intrinsic.Replace(data, func(c intrinsic.Call) any {
 		if !r.prepare(self, c) {
 			return c.Written
 		}
@@ -51,19 +55,19 @@ func (r *resolver) resolve(self instance, data any) any {
 }
 
 // prepare collects the secrets within a call, and reports whether all that it refers to exists.
-func (r *resolver) prepare(self instance, c intrinsicCall) (ready bool) {
+func (r *resolver) prepare(self instance, c intrinsic.Call) (ready bool) {
 	ready = true
-	replaceCalls(c.Arguments, func(inner intrinsicCall) any {
+	intrinsic.Replace(c.Arguments, func(inner intrinsic.Call) any {
 		ready = r.prepare(self, inner) && ready
 		return nil
 	})
 	r.follow(self, c)
-	if ready && c.rewritesSecret() {
+	if ready && rewritesSecret(c) {
 		r.addSecretResult(self, c)
 	}
-	node, _ := c.reference(self)
+	node, _ := c.Reference(self.Node)
 	switch unready, exists := r.unready[node]; {
-	case !ready || !c.readsAttribute() || node == "":
+	case !ready || !c.ReadsAttribute() || node == "":
 		return ready
 	case !exists || unready && c.Function != "get_attribute":
 		return false
@@ -75,8 +79,8 @@ func (r *resolver) prepare(self instance, c intrinsicCall) (ready bool) {
 	}
 }
 
-func (r *resolver) ask(self instance, c intrinsicCall) (value any, answered bool) {
-	key := c.key(self)
+func (r *resolver) ask(self instance, c intrinsic.Call) (value any, answered bool) {
+	key := keyOf(self, c)
 	if value, answered = r.Values[key]; answered {
 		return value, true
 	}
@@ -100,8 +104,8 @@ func (r *resolver) foresee(self instance, data any, links int) any {
 	if r.model != r.Planned || links == 0 {
 		return data
 	}
-	return replaceCalls(data, func(c intrinsicCall) any {
-		if node, path := c.reference(self); c.Function == "get_attribute" && len(path) > 0 {
+	return intrinsic.Replace(data, func(c intrinsic.Call) any {
+		if node, path := c.Reference(self.Node); c.Function == "get_attribute" && len(path) > 0 {
 			before, _ := dig(r.Model.Nodes[node].Properties, path)
 			if after, planned := dig(r.Planned.Nodes[node].Properties, path); planned && !reflect.DeepEqual(before, after) {
 				return r.foresee(instance{Node: node}, after, links-1)
@@ -109,4 +113,32 @@ func (r *resolver) foresee(self instance, data any, links int) any {
 		}
 		return map[string]any{c.Function: r.foresee(self, c.Arguments, links)}
 	})
+}
+
+// keyOf names a call in Values and Unevaluated.
+func keyOf(self instance, c intrinsic.Call) string {
+	text, _ := json.Marshal(c.Written) // It was decoded from JSON.
+	return self.ID + " " + string(text)
+}
+
+// dig returns the part of data that a path of keys and indexes leads to.
+func dig(data any, path []any) (part any, found bool) {
+	for _, step := range path {
+		name := fmt.Sprint(step)
+		switch collection := data.(type) {
+		case map[string]any:
+			data, found = collection[name]
+		case []any:
+			index, err := strconv.Atoi(name)
+			if found = err == nil && index >= 0 && index < len(collection); found {
+				data = collection[index]
+			}
+		default:
+			found = false
+		}
+		if !found {
+			return nil, false
+		}
+	}
+	return data, true
 }

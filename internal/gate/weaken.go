@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/settings"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/scan"
@@ -94,7 +95,6 @@ func mildness(s report.Severity) int {
 
 // lostRules names the rules that ran before, and after do not run or are milder.
 func lostRules(before, after []report.Rule) string {
-	const mostNames = 5
 	kept := map[string]int{}
 	for _, rule := range after {
 		if earlier, found := kept[rule.Name]; !found || mildness(rule.Severity) < earlier {
@@ -107,8 +107,5 @@ func lostRules(before, after []report.Rule) string {
 			lost = addOnce(lost, rule.Name)
 		}
 	}
-	if len(lost) > mostNames {
-		return fmt.Sprintf("%s and %d more rules", strings.Join(lost[:mostNames], ", "), len(lost)-mostNames)
-	}
-	return strings.Join(lost, ", ")
+	return diag.SomeOf(lost, shownRules)
 }

@@ -17,6 +17,26 @@ type Call struct {
 	Arguments any
 }
 
+// ReadsAttribute reports whether the call reads runtime properties.
+func (c Call) ReadsAttribute() bool {
+	return strings.HasPrefix(c.Function, "get_attribute")
+}
+
+// Reference returns the node or input that the first argument names, and the path within it. SELF stands for self.
+func (c Call) Reference(self string) (name string, path []any) {
+	first := c.Arguments
+	if list, is := first.([]any); is && len(list) > 0 {
+		first, path = list[0], list[1:]
+	}
+	if name, _ = first.(string); name == "SELF" {
+		name = self
+	}
+	if !c.ReadsAttribute() && c.Function != "get_property" {
+		path = nil
+	}
+	return name, path
+}
+
 // NeedsDeployment reports whether name is an intrinsic function whose value only a deployment has.
 func NeedsDeployment(name string) bool {
 	switch name {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/fetch"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/scan"
 )
 
@@ -79,24 +78,10 @@ func (o Overrides) Apply(request *scan.Request) {
 			each.copy(request, &o.Request)
 		}
 	}
-	request.Limits = o.limitsOver(request.Limits)
+	request.Limits = o.Request.Limits.Over(request.Limits)
 	request.Host.Offline = request.Host.Offline || o.Request.Host.Offline
-	request.Module.SensitiveVariables = union(request.Module.SensitiveVariables, o.Request.Module.SensitiveVariables)
-	request.Secrets = union(request.Secrets, o.Request.Secrets)
-}
-
-func (o Overrides) limitsOver(set limits.Set) limits.Set {
-	given := o.Request.Limits
-	for i := range limits.Settings() {
-		if limit := limits.Limit(i); given.With(limit, 0) != given {
-			set = set.With(limit, given.Get(limit))
-		}
-	}
-	return set
-}
-
-func union(first, second []string) []string {
-	return append(slices.Clip(first), slices.DeleteFunc(slices.Clone(second), func(s string) bool { return slices.Contains(first, s) })...)
+	request.Module.SensitiveVariables = slices.Concat(request.Module.SensitiveVariables, o.Request.Module.SensitiveVariables)
+	request.Secrets = slices.Concat(request.Secrets, o.Request.Secrets)
 }
 
 func rebaseSources(sources []fetch.Source, from, to string) []fetch.Source {

@@ -3,7 +3,6 @@ package settings
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/document"
@@ -35,14 +34,14 @@ func (r reader) get(setting string) document.Field {
 func (r reader) read() Settings {
 	s := Settings{
 		Limits:             readLimits(r.get("limits")),
-		Engine:             scan.Engine(oneOf(r.get("engine"), string(scan.Terraform), string(scan.OpenTofu))),
+		Engine:             oneOf(r.get("engine"), scan.Terraform, scan.OpenTofu),
 		SensitiveVariables: r.get("sensitive_variables").Texts(),
 		SkipRemoteModules:  r.get("skip_remote_modules").Bool(),
 		Offline:            r.get("offline").Bool(),
 		EnforceNew:         oneOf(r.get("enforce"), "all", "new") == "new",
 		MakePlan:           r.get("make_plan").Bool(),
 	}
-	r.limits = r.overrides.limitsOver(s.Limits)
+	r.limits = r.overrides.Request.Limits.Over(s.Limits)
 	s.Policies, s.Gate = r.readPolicies(), r.readGate()
 	for _, source := range s.Policies.Sources {
 		if source.Password != "" {
@@ -110,23 +109,19 @@ func isPEM(text string) bool {
 }
 
 // oneOf returns a string that is empty or one of the choices.
-func oneOf(p document.Field, choices ...string) string {
-	text := p.Text()
-	if text != "" && !slices.Contains(choices, text) {
-		p.FailIf(suggest.Choice("value", text, choices))
-		return ""
-	}
-	return text
+func oneOf[T ~string](p document.Field, choices ...T) T {
+	return parsed(p, func(text string) (T, error) { return T(text), suggest.OneOf("value", T(text), choices...) })
 }
 
-// parsed returns what parse makes of a string, and the zero value for an empty one.
-func parsed[T any](p document.Field, parse func(string) (T, error)) (result T) {
+// parsed returns what parse makes of a string, and the zero value for one that is empty or wrong.
+func parsed[T any](p document.Field, parse func(string) (T, error)) (zero T) {
 	if text := p.Text(); text != "" {
-		var err error
-		result, err = parse(text)
-		p.FailIf(err)
+		result, err := parse(text)
+		if p.FailIf(err); err == nil {
+			return result
+		}
 	}
-	return result
+	return zero
 }
 
 func readLimits(p document.Field) limits.Set {

@@ -53,10 +53,7 @@ func (b *Book) NoteUnused(r *report.Report) {
 }
 
 func (e *entry) scope() string {
-	if e.Root == "" || e.Environment == "" {
-		return e.Root + e.Environment
-	}
-	return e.Root + " (" + e.Environment + ")"
+	return report.Scope{Root: e.Root, Environment: e.Environment}.RootName()
 }
 
 func (e *entry) remark(r *report.Report, predicate string) report.Diagnostic {

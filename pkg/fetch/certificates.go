@@ -6,11 +6,15 @@ import (
 	"os"
 )
 
+func certificateVariables() []string {
+	return []string{"GIT_SSL_CAINFO", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "AWS_CA_BUNDLE"}
+}
+
 // certificateFiles lists the private certificate authorities that the environment names. A blueprint can set these
 // variables, so a name may be missing here or lead to a device, and only regular files of a sane size count.
 func (f *Fetcher) certificateFiles() []string {
 	var files []string
-	for _, name := range []string{"GIT_SSL_CAINFO", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "AWS_CA_BUNDLE"} {
+	for _, name := range certificateVariables() {
 		file := f.absolute(f.machine().get(name))
 		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Size() > 0 && info.Size() <= maxDocument {
 			files = append(files, file)

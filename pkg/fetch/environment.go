@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -67,4 +68,21 @@ func firstExisting(paths ...string) string {
 		}
 	}
 	return ""
+}
+
+// NetworkSettings returns the proxies and certificate authorities among a module's variables, for Options.Environment.
+func NetworkSettings(environment map[string]any) (settings []string) {
+	for _, name := range slices.Sorted(maps.Keys(environment)) {
+		value, known := environment[name].(string)
+		isCA := slices.Contains(certificateVariables(), name)
+		isProxy := slices.Contains([]string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"}, strings.ToUpper(name))
+		switch {
+		case known && isCA:
+			settings = append(settings, name+"="+value)
+		case known && isProxy:
+			// The machine may have set the other spelling, which must not outrank the module's.
+			settings = append(settings, strings.ToUpper(name)+"="+value, strings.ToLower(name)+"="+value)
+		}
+	}
+	return settings
 }

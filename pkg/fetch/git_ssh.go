@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 )
 
@@ -48,8 +49,9 @@ func (f *Fetcher) prepareSSH(ctx context.Context, repo *repository) error {
 	args = append(args, "-i", keyFile, "-o", "IdentitiesOnly=yes", "-o", "BatchMode=yes",
 		"-o", fmt.Sprintf("ConnectTimeout=%.0f", connectTimeout.Seconds()), "-o", "ServerAliveInterval=20")
 	command := cmp.Or(f.own().get("GIT_SSH_COMMAND"), "ssh")
-	for _, arg := range args { // git gives the command to a shell.
-		command += " '" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+	for i, arg := range args { // git gives the command to a shell, which takes a variable in quotes as it is.
+		variable := "CFY_TFPOLICY_SSH_" + strconv.Itoa(i)
+		command, repo.env = command+` "$`+variable+`"`, append(repo.env, variable+"="+arg)
 	}
 	repo.env = append(repo.env, "GIT_SSH_COMMAND="+command)
 	return nil

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 )
 
@@ -33,7 +34,8 @@ func (d download) tree(name, subdir string, allowFile, unwrap bool) (Tree, error
 	}
 	tree := Tree{Root: d.root, Name: name, Archive: d.unpacked}
 	subdir = path.Join(".", subdir)
-	if top := loneFolder(d.root); unwrap && top != "" {
+	entries, _ := os.ReadDir(d.root) // find reports an error.
+	if top := sourcefs.LoneFolder(entries); unwrap && top != "" {
 		tree.Root = filepath.Join(d.root, top)
 		first, rest, _ := strings.Cut(subdir, "/")
 		if matched, _ := path.Match(first, top); matched || first == top {
@@ -52,13 +54,6 @@ func (d download) tree(name, subdir string, allowFile, unwrap bool) (Tree, error
 		return Tree{}, fmt.Errorf("%q is a file, not a folder", found)
 	}
 	return tree, nil
-}
-
-func loneFolder(dir string) string {
-	if entries, err := os.ReadDir(dir); err == nil && len(entries) == 1 && entries[0].IsDir() {
-		return entries[0].Name()
-	}
-	return ""
 }
 
 // find returns the one path that pattern matches. Unlike go-getter's SubdirGlob, it follows no link out of dir.

@@ -2,6 +2,7 @@
 package limits
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -95,6 +96,14 @@ func (s Set) Duration(limit Limit) time.Duration {
 // With returns a copy of the set with one limit changed.
 func (s Set) With(limit Limit, value int64) Set {
 	s.changed[limit] = value
+	return s
+}
+
+// Over returns the set with the values of below for the limits that it has not changed.
+func (s Set) Over(below Set) Set {
+	for limit, value := range s.changed {
+		s.changed[limit] = cmp.Or(value, below.changed[limit])
+	}
 	return s
 }
 

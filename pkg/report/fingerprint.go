@@ -16,7 +16,7 @@ const FingerprintBytes = 16
 // Issues that agree in all of that are told apart by their order in the file, waived or not.
 // Users store fingerprints, so the recipe must not change.
 func (r *Report) Fingerprint() {
-	issues := pointersTo(r.Issues, r.Waived)
+	issues := PointersTo(r.Issues, r.Waived)
 	if len(r.Waived) > 0 {
 		slices.SortStableFunc(issues, compareIssues)
 	}

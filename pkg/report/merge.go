@@ -26,7 +26,7 @@ func Merge(reports ...*Report) *Report {
 	m.Policies = distinct(m.Policies)
 	sortStable(m.Issues, compareIssues)
 	sortStable(m.Waived, compareIssues)
-	m.Unknowns = unite(pointersTo(m.Unknowns), compareUnknowns, joinUnknowns)
+	m.Unknowns = unite(PointersTo(m.Unknowns), compareUnknowns, joinUnknowns)
 	if m.staleFingerprints {
 		m.Fingerprint()
 	}
@@ -49,18 +49,18 @@ type merger struct {
 }
 
 func (m *merger) add(r Report) {
-	if issues := pointersTo(r.Issues, r.Waived); r.Source.Node == "" && len(r.Sources) == 0 && len(issues) > 0 {
+	if issues := PointersTo(r.Issues, r.Waived); r.Source.Node == "" && len(r.Sources) == 0 && len(issues) > 0 {
 		r.Source.Node = issues[0].Node
 	}
 	r.Issues, r.Waived = appendCopy(&m.Issues, r.Issues), appendCopy(&m.Waived, r.Waived)
 	r.Diagnostics, r.Notes = appendCopy(&m.Diagnostics, r.Diagnostics), appendCopy(&m.Notes, r.Notes)
 	r.Unknowns = appendCopy(&m.Unknowns, r.Unknowns)
 	m.staleFingerprints = r.assignScope() || m.staleFingerprints
-	for _, issue := range pointersTo(r.Issues, r.Waived) {
+	for _, issue := range PointersTo(r.Issues, r.Waived) {
 		m.staleFingerprints = m.staleFingerprints || m.fingerprints[issue.Fingerprint]
 		m.fingerprints[issue.Fingerprint] = true
 	}
-	for _, rule := range pointersTo(r.Rules) {
+	for _, rule := range PointersTo(r.Rules) {
 		if key := [3]string{rule.Name, rule.Source, string(rule.Severity)}; !m.rules[key] {
 			m.rules[key], m.Rules = true, append(m.Rules, *rule)
 		}

@@ -8,10 +8,10 @@ import (
 
 // Sort restores the order in which Judge leaves the issues, the unknowns and their addresses.
 func (r *Report) Sort() {
-	for _, issue := range pointersTo(r.Issues, r.Waived) {
+	for _, issue := range PointersTo(r.Issues, r.Waived) {
 		slices.SortFunc(issue.Addresses, compareNatural)
 	}
-	for _, unknown := range pointersTo(r.Unknowns) {
+	for _, unknown := range PointersTo(r.Unknowns) {
 		slices.SortFunc(unknown.Addresses, compareNatural)
 	}
 	sortStable(r.Issues, compareIssues)
@@ -87,8 +87,8 @@ func compareRules(a, b *Rule) int {
 	return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Source, b.Source), cmp.Compare(a.Severity, b.Severity))
 }
 
-// pointersTo lets large items be sorted without moving them.
-func pointersTo[T any](lists ...[]T) []*T {
+// PointersTo lets a report's entries, which are large, be sorted and grouped without moving them.
+func PointersTo[T any](lists ...[]T) []*T {
 	var pointers []*T
 	for _, list := range lists {
 		pointers = slices.Grow(pointers, len(list))
@@ -116,11 +116,11 @@ func unite[T any](items []*T, compare func(a, b *T) int, join func(equal []*T) T
 }
 
 func sortStable[T any](items []T, compare func(a, b *T) int) {
-	order := pointersTo(items)
+	order := PointersTo(items)
 	if slices.IsSortedFunc(order, compare) {
 		return
 	}
-	order = pointersTo(slices.Clone(items))
+	order = PointersTo(slices.Clone(items))
 	slices.SortStableFunc(order, compare)
 	for i, item := range order {
 		items[i] = *item

@@ -3,6 +3,14 @@ package report
 // Scope says which check an entry belongs to, in a report of several. It is zero in the check of a lone module.
 type Scope struct{ Node, Root, Environment string }
 
+// RootName is "envs/prod", or "stacks/app (staging)" for a root with environments.
+func (s Scope) RootName() string {
+	if s.Root == "" || s.Environment == "" {
+		return s.Root + s.Environment
+	}
+	return s.Root + " (" + s.Environment + ")"
+}
+
 // Scope returns the check that found the issue.
 func (i *Issue) Scope() Scope { return Scope{i.Node, i.Root, i.Environment} }
 
@@ -26,13 +34,13 @@ func (r *Report) assignScope() (issuesChanged bool) {
 		}
 		return changed
 	}
-	for _, issue := range pointersTo(r.Issues, r.Waived) {
+	for _, issue := range PointersTo(r.Issues, r.Waived) {
 		issuesChanged = fill(&issue.Node, &issue.Root, &issue.Environment) || issuesChanged
 	}
-	for _, unknown := range pointersTo(r.Unknowns) {
+	for _, unknown := range PointersTo(r.Unknowns) {
 		fill(&unknown.Node, &unknown.Root, &unknown.Environment)
 	}
-	for _, diagnostic := range pointersTo(r.Diagnostics, r.Notes) {
+	for _, diagnostic := range PointersTo(r.Diagnostics, r.Notes) {
 		fill(&diagnostic.Node, &diagnostic.Root, &diagnostic.Environment)
 	}
 	return issuesChanged
@@ -58,16 +66,16 @@ func (r *Report) AttachFiles(find func(filename string) (File, bool)) {
 			}
 		}
 	}
-	for _, issue := range pointersTo(r.Issues, r.Waived) {
+	for _, issue := range PointersTo(r.Issues, r.Waived) {
 		attach(issue.Range)
 		for _, origin := range issue.Origins {
 			attach(origin.Range)
 		}
 	}
-	for _, unknown := range pointersTo(r.Unknowns) {
+	for _, unknown := range PointersTo(r.Unknowns) {
 		attach(unknown.Range)
 	}
-	for _, diagnostic := range pointersTo(r.Diagnostics, r.Notes) {
+	for _, diagnostic := range PointersTo(r.Diagnostics, r.Notes) {
 		attach(diagnostic.Range)
 	}
 }

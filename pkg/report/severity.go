@@ -10,22 +10,12 @@ func severities() []Severity { return []Severity{SeverityError, SeverityWarning,
 
 // ParseSeverity reads the name of a severity.
 func ParseSeverity(name string) (Severity, error) {
-	return parseChoice("severity", name, severities())
+	return Severity(name), suggest.OneOf("severity", Severity(name), severities()...)
 }
 
 // ParseFailOn reads a value for Gate.FailOn.
 func ParseFailOn(name string) (Severity, error) {
-	return parseChoice("fail-on level", name, append(severities(), Never))
-}
-
-func parseChoice(what, name string, choices []Severity) (Severity, error) {
-	names := make([]string, len(choices))
-	for i, choice := range choices {
-		if names[i] = string(choice); names[i] == name {
-			return choice, nil
-		}
-	}
-	return "", suggest.Choice(what, name, names)
+	return Severity(name), suggest.OneOf("fail-on level", Severity(name), append(severities(), Never)...)
 }
 
 // known reads anything unrecognised as an error, so that a typing error cannot pass a check.

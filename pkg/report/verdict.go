@@ -6,9 +6,9 @@ import "slices"
 // unknowns, decides which of them fail the check, and fills in the fingerprints. It does not apply the gate's waivers.
 func (r *Report) Judge(gate Gate) {
 	r.assignScope()
-	r.Issues = unite(pointersTo(r.Issues), compareIssues, joinIssues)
-	r.Unknowns = unite(pointersTo(r.Unknowns), compareUnknowns, joinUnknowns)
-	for _, issue := range pointersTo(r.Issues) {
+	r.Issues = unite(PointersTo(r.Issues), compareIssues, joinIssues)
+	r.Unknowns = unite(PointersTo(r.Unknowns), compareUnknowns, joinUnknowns)
+	for _, issue := range PointersTo(r.Issues) {
 		issue.Blocking = gate.blocks(issue.Severity)
 	}
 	r.judgeUnknowns(gate)
@@ -23,11 +23,11 @@ func (r *Report) judgeUnknowns(gate Gate) {
 	}
 	tolerated := map[string]bool{}
 	if gate.FailOnUnknown {
-		for _, rule := range pointersTo(r.Rules) {
+		for _, rule := range PointersTo(r.Rules) {
 			tolerated[rule.Name] = !gate.blocks(rule.Severity)
 		}
 	}
-	for _, unknown := range pointersTo(r.Unknowns) {
+	for _, unknown := range PointersTo(r.Unknowns) {
 		// Any rule may have needed a skipped module, or an unknown that names none.
 		matters := unknown.Kind == SkippedModule || len(unknown.Rules) == 0 ||
 			slices.ContainsFunc(unknown.Rules, func(rule string) bool { return !tolerated[rule] })
@@ -40,11 +40,11 @@ func (r *Report) judgeUnknowns(gate Gate) {
 func (r *Report) Settle() {
 	r.FormatVersion = FormatVersion
 	r.Issues, r.Waived, r.Unknowns, r.Policies = notNil(r.Issues), notNil(r.Waived), notNil(r.Unknowns), notNil(r.Policies)
-	r.Diagnostics = unite(pointersTo(r.Diagnostics), compareDiagnostics, joinDiagnostics)
-	r.Notes = unite(pointersTo(r.Notes), compareDiagnostics, joinDiagnostics)
+	r.Diagnostics = unite(PointersTo(r.Diagnostics), compareDiagnostics, joinDiagnostics)
+	r.Notes = unite(PointersTo(r.Notes), compareDiagnostics, joinDiagnostics)
 	// The checks of a repository share one long list, which is in order already.
 	if r.Rules = notNil(r.Rules); !isUnited(r.Rules, compareRules) {
-		r.Rules = unite(pointersTo(r.Rules), compareRules, func(equal []*Rule) Rule { return *equal[0] })
+		r.Rules = unite(PointersTo(r.Rules), compareRules, func(equal []*Rule) Rule { return *equal[0] })
 	}
 	r.Summary = Summary{
 		Waived: len(r.Waived), Unknowns: len(r.Unknowns), Diagnostics: len(r.Diagnostics), Notes: len(r.Notes),
@@ -52,7 +52,7 @@ func (r *Report) Settle() {
 	}
 	failed := slices.ContainsFunc(r.Unknowns, func(unknown Unknown) bool { return unknown.Blocking })
 	byRank := [...]*int{&r.Summary.Errors, &r.Summary.Warnings, &r.Summary.Notices}
-	for _, issue := range pointersTo(r.Issues) {
+	for _, issue := range PointersTo(r.Issues) {
 		*byRank[issue.Severity.Rank()]++
 		failed = failed || issue.Blocking
 	}
