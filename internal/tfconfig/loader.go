@@ -86,6 +86,8 @@ type Loader struct {
 // The zero Cache is ready for use.
 type Cache struct {
 	folders memo.Map[*Folder]
+	// files holds an *hcl.File for each fileKey.
+	files sync.Map
 }
 
 // NewCache returns an empty Cache.
@@ -131,7 +133,7 @@ func (l *Loader) Load(ctx context.Context, at Location) (*Module, error) {
 }
 
 func (l *Loader) folder(ctx context.Context, at Location) (*Folder, error) {
-	read := func() (*Folder, error) { return l.readFolder(ctx, at.Tree, at.Dir, l.Tofu) }
+	read := func() (*Folder, error) { return l.readFolder(ctx, at.Tree, at.Dir) }
 	if l.Cache == nil || !at.Tree.IsOnDisk(at.Dir) {
 		return read()
 	}
@@ -141,7 +143,7 @@ func (l *Loader) folder(ctx context.Context, at Location) (*Folder, error) {
 // LoadSources returns the module that some texts make up, whatever their names. Ranges name each as it is given.
 func (l *Loader) LoadSources(ctx context.Context, at Location, sources map[string]string) (*Module, error) {
 	folder, err := assemble(ctx, slices.Sorted(maps.Keys(sources)), func(name string, _ context.CancelCauseFunc) parsedFile {
-		return l.parseFile(name, source{content: []byte(sources[name])})
+		return l.parseFile(name, newSource([]byte(sources[name])))
 	})
 	return &Module{Location: at, Folder: folder}, err
 }

@@ -32,7 +32,7 @@ func (p Parser) File(src []byte, filename string) (*hcl.File, hcl.Diagnostics) {
 	if strings.HasSuffix(filename, ".json") {
 		return p.jsonFile(src, filename)
 	}
-	return parse(p, src, filename, hcl.InitialPos, nativeSyntax, hclsyntax.ParseConfig)
+	return parse(p, src, filename, hcl.InitialPos, nativeSyntax, parseAfterHeader)
 }
 
 func (p Parser) jsonFile(src []byte, filename string) (*hcl.File, hcl.Diagnostics) {

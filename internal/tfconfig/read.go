@@ -24,6 +24,8 @@ type source struct {
 	sum     sourcefs.Checksum
 }
 
+func newSource(content []byte) source { return source{content, sha256.Sum256(content)} }
+
 type parsedFile struct {
 	*source
 	override bool
@@ -41,13 +43,13 @@ func (u usage) check(bounds limits.Set) error {
 	return cmp.Or(bounds.Check(limits.TreeFiles, u.files, what), bounds.Check(limits.TreeSize, u.bytes, what))
 }
 
-func (p Parser) readFolder(ctx context.Context, tree *sourcefs.Tree, dir string, tofu bool) (*Folder, error) {
+func (l *Loader) readFolder(ctx context.Context, tree *sourcefs.Tree, dir string) (*Folder, error) {
 	entries, err := tree.ReadDir(dir)
 	if err != nil {
 		return nil, err
 	}
-	names := configurationFiles(entries, tofu)
-	if err := (usage{files: int64(len(names))}).check(p.Limits); err != nil {
+	names := configurationFiles(entries, l.Tofu)
+	if err := (usage{files: int64(len(names))}).check(l.Limits); err != nil {
 		return nil, err
 	}
 	var size atomic.Int64
@@ -57,17 +59,17 @@ func (p Parser) readFolder(ctx context.Context, tree *sourcefs.Tree, dir string,
 		if err != nil {
 			return parsedFile{diagnostics: hcl.Diagnostics{Errorf(hcl.Range{Filename: name}, "cannot read %s: %w", name, err)}}
 		}
-		if size.Add(int64(len(content))) > p.Limits.Get(limits.TreeSize) {
-			stop(p.Limits.Exceeded(limits.TreeSize, "the configuration"))
+		if size.Add(int64(len(content))) > l.Limits.Get(limits.TreeSize) {
+			stop(l.Limits.Exceeded(limits.TreeSize, "the configuration"))
 			return parsedFile{}
 		}
-		return p.parseFile(name, source{content, sha256.Sum256(content)})
+		return l.parseFile(name, newSource(content))
 	})
 	if err != nil {
 		return nil, err
 	}
 	folder.VariableFiles = automaticVariableFiles(entries)
-	if !tofu {
+	if !l.Tofu {
 		folder.OtherEngine = slices.DeleteFunc(configurationFiles(entries, true), func(name string) bool {
 			_, extension := splitExtension(name)
 			return !strings.HasPrefix(extension, ".tofu")
@@ -102,12 +104,34 @@ func assemble(ctx context.Context, names []string, parse fileParser) (*Folder, e
 	return newFolder(names, files), nil
 }
 
-func (p Parser) parseFile(name string, from source) parsedFile {
-	file, diagnostics := p.File(from.content, name)
+func (l *Loader) parseFile(name string, from source) parsedFile {
+	file, diagnostics := l.syntaxOf(name, from)
 	if diagnostics.HasErrors() {
 		// After its first error the parser reports mostly its own confusion.
 		return parsedFile{source: &from, diagnostics: diagnostics[:1]}
 	}
-	blocks, diagnostics := p.declarations(file.Body)
+	blocks, diagnostics := l.declarations(file.Body)
 	return parsedFile{&from, isOverride(path.Base(name)), true, blocks, diagnostics}
+}
+
+// syntaxOf parses the copies of a file once. Root modules often have the same providers.tf, or a link to one.
+func (l *Loader) syntaxOf(name string, from source) (*hcl.File, hcl.Diagnostics) {
+	if l.Cache == nil {
+		return l.Parser.File(from.content, name)
+	}
+	key := fileKey{name, from.sum, l.Limits}
+	if file, found := l.Cache.files.Load(key); found {
+		return file.(*hcl.File), nil
+	}
+	file, diagnostics := l.Parser.File(from.content, name)
+	if len(diagnostics) == 0 {
+		l.Cache.files.Store(key, file)
+	}
+	return file, diagnostics
+}
+
+type fileKey struct {
+	name   string
+	sum    sourcefs.Checksum
+	bounds limits.Set
 }
