@@ -26,8 +26,8 @@ type rawExpression struct {
 // splitter makes a function of one way to take a raw expression apart.
 func (l *Library) splitter(split func(rawExpression) (*ast.Term, hcl.Diagnostics)) policy.Function {
 	return func(_ context.Context, operands []*ast.Term) (*ast.Term, error) {
-		source, hasSource := member[ast.String](operands[0].Value, keys().value)
-		span, _ := member[ast.Object](operands[0].Value, keys().span)
+		source, hasSource := policy.Field[ast.String](operands[0].Value, keys().value)
+		span, _ := policy.Field[ast.Object](operands[0].Value, keys().span)
 		at, err := ParseRange(span)
 		if !hasSource || err != nil {
 			return nil, errors.New(`the argument must be an attribute that the schema asks for as "expr"`)

@@ -5,6 +5,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/policy"
 )
 
 // owner is the addresses that a range carries: that of an instance, and that of a module instance. Each may be nil.
@@ -54,24 +56,24 @@ type Place struct {
 // ParseRange reads a range that a policy gives back.
 func ParseRange(value ast.Value) (Place, error) {
 	k := keys()
-	filename, hasName := member[ast.String](value, k.filename)
+	filename, hasName := policy.Field[ast.String](value, k.filename)
 	start, hasStart := parsePos(value, k.start)
 	end, hasEnd := parsePos(value, k.end)
 	if !hasName || !hasStart || !hasEnd {
 		return Place{}, errors.New("a range needs a filename, and a start and an end that each have a line, a column and a byte")
 	}
-	instance, _ := member[ast.String](value, k.address)
-	module, hasModule := member[ast.String](value, k.module)
+	instance, _ := policy.Field[ast.String](value, k.address)
+	module, hasModule := policy.Field[ast.String](value, k.module)
 	return Place{hcl.Range{Filename: string(filename), Start: start, End: end}, string(instance), string(module), hasModule}, nil
 }
 
 func parsePos(span ast.Value, key *ast.Term) (_ hcl.Pos, valid bool) {
-	pos, valid := member[ast.Object](span, key)
+	pos, valid := policy.Field[ast.Object](span, key)
 	if !valid {
 		return hcl.Pos{}, false
 	}
 	integer := func(key *ast.Term) int {
-		number, _ := member[ast.Number](pos, key)
+		number, _ := policy.Field[ast.Number](pos, key)
 		n, is := number.Int()
 		valid = valid && is && n >= 0
 		return n
@@ -79,14 +81,4 @@ func parsePos(span ast.Value, key *ast.Term) (_ hcl.Pos, valid bool) {
 	k := keys()
 	parsed := hcl.Pos{Line: integer(k.line), Column: integer(k.column), Byte: integer(k.byte)}
 	return parsed, valid
-}
-
-// member returns the value under a key, if there is an object, it has the key, and the value has the type.
-func member[T ast.Value](value ast.Value, key *ast.Term) (found T, is bool) {
-	if object, isObject := value.(ast.Object); isObject {
-		if term := object.Get(key); term != nil {
-			found, is = term.Value.(T)
-		}
-	}
-	return found, is
 }

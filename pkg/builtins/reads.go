@@ -44,7 +44,7 @@ func (v *unknownValue) equals(other *unknownValue) bool {
 
 // each visits the unknown value that an object is, or all that it may be a copy of.
 func (u unknownValues) each(object ast.Object, visit func(*unknownValue)) {
-	at, has := member[ast.Object](object, keys().span)
+	at, has := policy.Field[ast.Object](object, keys().span)
 	if !has {
 		return
 	}
@@ -53,7 +53,7 @@ func (u unknownValues) each(object ast.Object, visit func(*unknownValue)) {
 		return
 	}
 	for _, value := range u.byHash[at.Hash()] {
-		if isUnknown, _ := member[ast.Boolean](object, keys().unknown); bool(isUnknown) && value.at.Compare(at) == 0 {
+		if isUnknown, _ := policy.Field[ast.Boolean](object, keys().unknown); bool(isUnknown) && value.at.Compare(at) == 0 {
 			visit(value)
 		}
 	}

@@ -133,7 +133,7 @@ func (o *outcome) collectMessages(value ast.Value) {
 		object, _ := result.Value.(ast.Object)
 		message, hasMessage := result.Value.(ast.String)
 		if !hasMessage {
-			message, hasMessage = field[ast.String](object, ast.InternedTerm("msg"))
+			message, hasMessage = Field[ast.String](object, ast.InternedTerm("msg"))
 		}
 		if !hasMessage {
 			o.errors = append(o.errors, errorAt(nil, "a result is neither a string nor an object with a msg that is a string"))

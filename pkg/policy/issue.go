@@ -44,11 +44,11 @@ func (o *outcome) collect(value ast.Value) {
 	issues.Foreach(func(issue *ast.Term) {
 		var wrong string
 		object, isObject := issue.Value.(ast.Object)
-		message, hasMessage := field[ast.String](object, msg)
-		where, _ := field[ast.Object](object, place)
-		_, hasFile := field[ast.String](where, filename)
-		_, hasStart := field[ast.Object](where, start)
-		_, hasEnd := field[ast.Object](where, end)
+		message, hasMessage := Field[ast.String](object, msg)
+		where, _ := Field[ast.Object](object, place)
+		_, hasFile := Field[ast.String](where, filename)
+		_, hasStart := Field[ast.Object](where, start)
+		_, hasEnd := Field[ast.Object](where, end)
 		switch {
 		case !isObject:
 			wrong = fmt.Sprintf("it holds a value of type %s, not an issue; build one with tflint.issue(message, range)",
@@ -65,12 +65,12 @@ func (o *outcome) collect(value ast.Value) {
 	})
 }
 
-func field[T ast.Value](object ast.Object, key *ast.Term) (value T, ok bool) {
-	if object == nil {
-		return value, false
+// Field returns the value under a key, if there is an object, it has the key, and the value has the type.
+func Field[T ast.Value](value ast.Value, key *ast.Term) (found T, is bool) {
+	if object, isObject := value.(ast.Object); isObject {
+		if term := object.Get(key); term != nil {
+			found, is = term.Value.(T)
+		}
 	}
-	if term := object.Get(key); term != nil {
-		value, ok = term.Value.(T)
-	}
-	return value, ok
+	return found, is
 }
