@@ -2,7 +2,6 @@ package tfeval
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -65,7 +64,7 @@ func (b *Block) Instance() addr.Instance {
 }
 
 // DeclarationAddress is Address without the key of the block's own instance.
-func (b *Block) DeclarationAddress() string { return strings.TrimSuffix(b.Address, string(b.key)) }
+func (b *Block) DeclarationAddress() string { return b.module.qualify(b.declared) }
 
 // Assumed returns the unknown count or for_each of the block, and of each module call that leads to it.
 func (b *Block) Assumed() (unknowns []*Unknown) {
@@ -133,7 +132,7 @@ func (b *Block) readUnwritten(name string) Attribute {
 		const cause = "it is written as a block, and the rule asks for an attribute"
 		return Attribute{Unknown: b.unknown(UnknownValue, name, cause, b.module.Config.Place(header))}
 	}
-	own, isMerged := b.ownTags(name)
+	own, isMerged := ownTags(b.config, name)
 	if !isMerged {
 		return Attribute{}
 	}

@@ -1,6 +1,8 @@
 package tfeval
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -57,7 +59,11 @@ func (e *Evaluator) newModule(from loaded, call *Block) *Module {
 // Blocks returns the blocks of a kind and type. Expanded, there is one for each instance, and dynamic blocks
 // generate others. Otherwise each block appears once, as it is written.
 func (m *Module) Blocks(kind, blockType string, expanded bool) []*Block {
-	declared := m.Config.Blocks(kind, blockType)
+	return m.BlocksOf(m.Config.Blocks(kind, blockType), expanded)
+}
+
+// BlocksOf is Blocks for some of the module's declarations.
+func (m *Module) BlocksOf(declared []*tfconfig.Block, expanded bool) []*Block {
 	blocks := make([]*Block, 0, len(declared))
 	for _, block := range declared {
 		if expanded {
@@ -67,6 +73,15 @@ func (m *Module) Blocks(kind, blockType string, expanded bool) []*Block {
 		}
 	}
 	return blocks
+}
+
+// Sets reports whether a declaration has an attribute or a nested block of a name, without evaluating anything.
+func Sets(declared *tfconfig.Block, name string) bool {
+	if _, isMerged := ownTags(declared, name); isMerged {
+		return true
+	}
+	body := declared.Body.Holding(name)
+	return body.MayHold(name) && (name == tfconfig.Dynamic || slices.Contains(body.Names(), name))
 }
 
 // CountResources returns the number of resource instances. An error in a count that no rule has needed is not reported.
@@ -90,6 +105,14 @@ func (m *Module) AddressAt(at hcl.Range) string {
 		return m.qualify(block)
 	}
 	return ""
+}
+
+// RootCall returns the block of the root module that leads to this instance, or nil at the root.
+func (m *Module) RootCall() (call *tfconfig.Block) {
+	for ; m.call != nil; m = m.call.module {
+		call = m.call.declared
+	}
+	return call
 }
 
 func (m *Module) declaration(block *tfconfig.Block) *declaration {

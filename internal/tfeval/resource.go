@@ -81,7 +81,7 @@ func (r *resource) Attribute(name string) cty.Value {
 func (r *resource) configured(name string) cty.Value {
 	isTop, attribute := r.config == r.declared, r.schema.Attribute(name)
 	value := cty.NilVal
-	own, isMerged := r.ownTags(name)
+	own, isMerged := ownTags(r.config, name)
 	switch written := r.config.Body.Holding(name).Attribute(name); {
 	case r.config.IsMetaArgument(name):
 	case attribute == nil && r.schema.Nested(name) != nil, written == nil && r.schema.Nested(name) != nil:

@@ -10,13 +10,13 @@ import (
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
-// ownTags reports whether the provider computes an attribute of this resource from its own defaults and an argument,
+// ownTags reports whether the provider computes an attribute of a resource from its own defaults and an argument,
 // and names that argument.
-func (b *Block) ownTags(name string) (argument string, isMerged bool) {
-	if name != "tags_all" && name != "effective_labels" || b.config != b.declared || b.declared.Type != tfconfig.Resource {
+func ownTags(block *tfconfig.Block, name string) (argument string, isMerged bool) {
+	if name != "tags_all" && name != "effective_labels" || block.Declaration.Kind != tfconfig.Resource {
 		return "", false
 	}
-	if schema := schemaOf(b.declared); schema.Has(name) {
+	if schema := schemaOf(block); schema.Has(name) {
 		for _, argument := range [...]string{"labels", "resource_labels", "user_labels", "tags"} {
 			if schema.Has(argument) && (argument == "tags") == (name == "tags_all") {
 				return argument, true

@@ -61,8 +61,13 @@ func (v view) depends() policy.Traits {
 func (t *terms) answer(modules []*tfeval.Module, q query) *answer {
 	t.building = &answer{traits: t.depends()}
 	var results []*ast.Term
+	var config *tfconfig.Module
+	var declared []*tfconfig.Block
 	for _, module := range modules {
-		for _, block := range module.Blocks(q.Kind, q.Type, q.expanded) {
+		if module.Config != config { // The instances of a call follow one another.
+			config, declared = module.Config, q.declarations(module.Config)
+		}
+		for _, block := range module.BlocksOf(declared, q.expanded) {
 			if block.Repeated {
 				t.building.traits |= policy.SawInstances
 			} else if !q.expanded && repeats(block) {

@@ -27,7 +27,7 @@ func libraryOf(t testing.TB, source string) *Library {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return NewLibrary(tfeval.New(t.Context(), config, tfeval.Options{
+	return new(Shared).NewLibrary(tfeval.New(t.Context(), config, tfeval.Options{
 		Loader: loader, RootPath: "/", Workspace: cty.StringVal("default"),
 	}), limits.Set{}, nil)
 }
@@ -250,5 +250,51 @@ func TestMocksOverAllModulesAnswerAsAModuleDoes(t *testing.T) {
 		})]`)
 	if err != nil || fmt.Sprint(got) != "[[ provider.aws false] [module.m provider.aws true]]" {
 		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestOptionsSelectBlocksBeforeAnyIsEvaluated(t *testing.T) {
+	const source = `
+resource "x" "plain" { count = "no number" }
+resource "x" "null" { a = null }
+resource "x" "nested" {
+  count = 2
+  b {}
+}
+resource "x" "generated" {
+  dynamic "b" {
+    for_each = []
+    content {}
+  }
+}
+resource "x" "escaped" {
+  _ { a = 1 }
+}
+resource "aws_s3_bucket" "taggable" {}
+variable "db_Password" {}
+variable "region" {}
+locals { a = 1 }`
+	for call, want := range map[string]string{
+		`resources("*", {"a": "any", "b": {}}, {"empty": "skip"})`:                  "[null nested nested generated escaped]",
+		`resources("*", {"b": {}}, {"empty": "skip", "expand_mode": "none"})`:       "[nested generated]",
+		`resources("*", {"dynamic": {}}, {"empty": "skip", "expand_mode": "none"})`: "[generated]",
+		`resources("*", {"tags_all": "any"}, {"empty": "skip"})`:                    "[taggable]",
+		`resources("*", {}, {"empty": "skip"})`:                                     "[]",
+		`resources("x", {"a": "any"}, {"empty": "skip", "name": "^n"})`:             "[null]",
+		`variables({}, {"name": "(?i)password$", "empty": "keep"})`:                 "[db_Password]",
+		`locals({"name": "a", "empty": "skip"})`:                                    "[a]",
+	} {
+		if got, err := ask(t, source, "[block.name | some block in terraform."+call+"]"); err != nil || fmt.Sprint(got) != want {
+			t.Errorf("%s gives %v, %v; want %s", call, got, err, want)
+		}
+	}
+	for call, want := range map[string]string{
+		`variables({}, {"name": "("})`:      "must be a regular expression",
+		`settings({}, {"name": "a"})`:       "have no names",
+		`variables({}, {"empty": "skips"})`: `"skip"`,
+	} {
+		if _, err := ask(t, source, "terraform."+call); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gives the error %v; want %q", call, err, want)
+		}
 	}
 }

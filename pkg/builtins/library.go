@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"github.com/open-policy-agent/opa/v1/util"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
@@ -25,7 +24,7 @@ type Library struct {
 	parser  tfconfig.Parser
 	secret  func(cty.Value)
 
-	schemas *util.HasherMap[ast.Value, *Schema]
+	shared  *Shared
 	answers map[answerKey]*answer
 	terms   map[view]*terms
 	// configs holds the configuration of each module once, however many instances it has. It is filled on first use.
@@ -57,11 +56,10 @@ type answerKey struct {
 
 // NewLibrary serves the module instances of an evaluator, in the order of its Modules.
 // The mocks' evaluators tell secret, which may be nil, of their sensitive values.
-func NewLibrary(evaluator *tfeval.Evaluator, bounds limits.Set, secret func(cty.Value)) *Library {
+func (s *Shared) NewLibrary(evaluator *tfeval.Evaluator, bounds limits.Set, secret func(cty.Value)) *Library {
 	return &Library{
 		root: evaluator.Root(), modules: sync.OnceValue(evaluator.Modules), parser: tfconfig.Parser{Limits: bounds}, secret: secret,
-		schemas: util.NewHasherMap[ast.Value, *Schema](ast.ValueEqual),
-		answers: map[answerKey]*answer{}, terms: map[view]*terms{},
+		shared: s, answers: map[answerKey]*answer{}, terms: map[view]*terms{},
 		unknowns: newUnknownValues(), mocked: map[ast.Value]*tfeval.Module{},
 	}
 }

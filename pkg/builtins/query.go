@@ -3,24 +3,22 @@ package builtins
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
-	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/open-policy-agent/opa/v1/ast"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfeval"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/policy"
 )
 
 const (
-	labelsKey     = "__labels"
-	sourceType    = "expr"
 	expandMode    = "expand_mode"
 	modulesOption = "modules"
+	emptyOption   = "empty"
+	nameOption    = "name"
 )
 
 // query is the arguments of one call. Equal arguments give equal queries.
@@ -29,27 +27,26 @@ type query struct {
 	shape    shape
 	schema   *Schema
 	expanded bool
+	// skipsEmpty leaves out the declarations that set nothing of the schema.
+	skipsEmpty bool
+	// name, if not nil, leaves out the declarations whose names do not match it.
+	name *regexp.Regexp
 }
 
-// Schema says what to show of a body.
-type Schema struct {
-	labels int
-	fields []field
-}
-
-// Names reports whether the schema has an attribute or a nested block of a name, at any depth.
-func (s *Schema) Names(name string) bool {
-	return slices.ContainsFunc(s.fields, func(f field) bool { return f.name == name || f.nested != nil && f.nested.Names(name) })
-}
-
-// field asks for nested blocks, for the source text of an attribute, or for its value.
-type field struct {
-	name   string
-	key    *ast.Term
-	nested *Schema
-	source bool
-	// convertTo is cty.NilType where the value is shown as it is.
-	convertTo cty.Type
+// declarations returns those of a module that the query selects.
+func (q *query) declarations(config *tfconfig.Module) (selected []*tfconfig.Block) {
+	declared := config.Blocks(q.Kind, q.Type)
+	if !q.skipsEmpty && q.name == nil {
+		return declared
+	}
+	for _, block := range declared {
+		isSet := func(f field) bool { return tfeval.Sets(block, f.name) }
+		if (!q.skipsEmpty || slices.ContainsFunc(q.schema.fields, isSet)) &&
+			(q.name == nil || q.name.MatchString(block.Labels[len(block.Labels)-1])) {
+			selected = append(selected, block)
+		}
+	}
+	return selected
 }
 
 func (l *Library) parseQuery(function blockFunction, operands []*ast.Term) (q query, err error) {
@@ -62,20 +59,16 @@ func (l *Library) parseQuery(function blockFunction, operands []*ast.Term) (q qu
 		q.Type, operands = string(blockType), operands[1:]
 	}
 	if function.shape != valued {
-		var cached bool
-		if q.schema, cached = l.schemas.Get(operands[0].Value); !cached {
-			if q.schema, err = parseSchema(l.parser, operands[0].Value); err != nil {
-				return q, fmt.Errorf("invalid schema: %w", err)
-			}
-			l.schemas.Put(operands[0].Value, q.schema)
+		if q.schema, err = l.shared.schema(l.parser, operands[0].Value); err != nil {
+			return q, err
 		}
 		operands = operands[1:]
 	}
-	err = q.parseOptions(operands[0].Value)
+	err = q.parseOptions(l.shared, operands[0].Value)
 	return q, err
 }
 
-func (q *query) parseOptions(value ast.Value) error {
+func (q *query) parseOptions(shared *Shared, value ast.Value) error {
 	options, is := value.(ast.Object)
 	if !is {
 		return errors.New("the options must be an object")
@@ -83,7 +76,7 @@ func (q *query) parseOptions(value ast.Value) error {
 	if q.expanded = true; options.Len() == 0 {
 		return nil
 	}
-	return options.Iter(func(key, value *ast.Term) error {
+	return options.Iter(func(key, value *ast.Term) (err error) {
 		var allowed []string
 		name, chosen := text(key), text(value)
 		switch name {
@@ -91,8 +84,19 @@ func (q *query) parseOptions(value ast.Value) error {
 			allowed, q.expanded = []string{"expand", "none"}, chosen == "expand"
 		case modulesOption:
 			allowed, q.AllModules = []string{"current", "all"}, chosen == "all"
+		case emptyOption:
+			// A local has no schema, and always has a value.
+			allowed, q.skipsEmpty = []string{"keep", "skip"}, chosen == "skip" && q.shape != valued
+		case nameOption:
+			if q.shape == unnamed {
+				return errors.New("the option name cannot select among blocks that have no names")
+			}
+			if q.name, err = shared.pattern(chosen); err != nil {
+				return fmt.Errorf("the option name must be a regular expression: %w", err)
+			}
+			return nil
 		default:
-			return suggest.Choice("option", name, []string{expandMode, modulesOption})
+			return suggest.Choice("option", name, []string{expandMode, modulesOption, emptyOption, nameOption})
 		}
 		if !slices.Contains(allowed, chosen) {
 			return suggest.Choice(name, chosen, allowed)
@@ -107,68 +111,4 @@ func text(term *ast.Term) string {
 		return string(s)
 	}
 	return term.String()
-}
-
-func parseSchema(parser tfconfig.Parser, value ast.Value) (*Schema, error) {
-	object, is := value.(ast.Object)
-	if !is {
-		return nil, errors.New("it must be a type or an object")
-	}
-	parsed := &Schema{}
-	err := object.Iter(func(key, value *ast.Term) (err error) {
-		name, is := key.Value.(ast.String)
-		if !is {
-			return fmt.Errorf("the key %s must be a string", key)
-		}
-		if name == labelsKey {
-			labels, is := value.Value.(*ast.Array)
-			if !is {
-				return errors.New(labelsKey + " must be an array of names")
-			}
-			parsed.labels = labels.Len()
-			return nil
-		}
-		f := field{name: string(name), key: ast.StringTerm(string(name))}
-		switch typeText, isType := value.Value.(ast.String); {
-		case !isType:
-			f.nested, err = parseSchema(parser, value.Value)
-		case typeText == sourceType:
-			f.source = true
-		default:
-			f.convertTo, err = parseType(parser, string(typeText))
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", f.name, err)
-		}
-		parsed.fields = append(parsed.fields, f)
-		return nil
-	})
-	return parsed, err
-}
-
-// parseType gives cty.NilType for a type with any inside it, which neither converts nor checks.
-func parseType(parser tfconfig.Parser, source string) (cty.Type, error) {
-	switch source { // Each root parses the schemas again, and most of their types are these.
-	case "string":
-		return cty.String, nil
-	case "bool":
-		return cty.Bool, nil
-	case "number":
-		return cty.Number, nil
-	case "any":
-		return cty.NilType, nil
-	}
-	expr, diagnostics := parser.Expression([]byte(source), "the type", hcl.InitialPos)
-	if diagnostics.HasErrors() {
-		return cty.NilType, errors.New(tfconfig.Message(diagnostics[0]))
-	}
-	ty, diagnostics := typeexpr.TypeConstraint(expr)
-	if diagnostics.HasErrors() {
-		hint := suggest.Hint(source, []string{"string", "number", "bool", "any", sourceType})
-		return cty.NilType, fmt.Errorf("%s%s", strings.TrimSuffix(diagnostics[0].Detail, "."), hint)
-	}
-	if ty.HasDynamicTypes() {
-		return cty.NilType, nil
-	}
-	return ty, nil
 }

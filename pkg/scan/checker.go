@@ -15,6 +15,7 @@ import (
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/waiver"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/builtins"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/fetch"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
@@ -33,6 +34,7 @@ type Checker struct {
 	folders    memo.Map[*sourcefs.Tree]
 	policies   memo.Map[compiled]
 	selections memo.Map[selection]
+	builtins   builtins.Shared
 	given      memo.Map[[]byte]
 	// paths holds the path of each file in its repository.
 	paths memo.Map[string]

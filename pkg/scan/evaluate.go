@@ -13,7 +13,6 @@ import (
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfplan"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/builtins"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/policy"
 )
 
@@ -33,7 +32,7 @@ func (c *check) policyRoot(instances modules) policy.Root {
 		Modules: make([]policy.Module, len(instances)),
 		Input: ast.NewObject(
 			c.document("parameters", c.request.Policies.Parameters), c.document("deployment", c.request.Policies.Deployment)),
-		Library: builtins.NewLibrary(c.evaluator.Load(), c.request.Limits, c.secrets.AddSensitive),
+		Library: c.checker.builtins.NewLibrary(c.evaluator.Load(), c.request.Limits, c.secrets.AddSensitive),
 		Types:   declaredTypes(instances),
 		Plan:    c.policyPlan(),
 	}

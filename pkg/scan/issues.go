@@ -5,9 +5,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/addr"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfeval"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/builtins"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/policy"
@@ -106,8 +104,7 @@ func (c *check) originsOf(at issuePlace, schemas []*builtins.Schema) (origins []
 	isInRoot := func(origin report.Origin) bool {
 		return root.Enclosing(hcl.Range{Filename: origin.Range.Filename, Start: hcl.Pos(origin.Range.Start)}) != nil
 	}
-	outermost := addr.Declaration{Kind: tfconfig.Call, Name: addr.WithoutKey(addr.Steps(at.module.Address)[1])}
-	if call := root.Lookup(outermost); call != nil && !slices.ContainsFunc(origins, isInRoot) {
+	if call := at.module.RootCall(); !slices.ContainsFunc(origins, isInRoot) {
 		origins = append(origins, report.Origin{Description: "the call of " + call.Address, Range: diag.RangeOf(call.DefRange)})
 	}
 	return origins
