@@ -36,7 +36,7 @@ module "a" { source = "../modules/vm" }
 			t.Fatal(err)
 		}
 	}
-	tree, err := sourcefs.Open(dir, limits.Set{})
+	tree, err := new(sourcefs.Disk).Open(dir, limits.Set{})
 	if err != nil {
 		t.Fatal(err)
 	}

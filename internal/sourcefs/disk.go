@@ -3,57 +3,44 @@ package sourcefs
 import (
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"syscall"
-
-	"golang.org/x/sys/unix"
+	"sync"
 )
 
-// openFolder is a folder within a tree.
-type openFolder struct {
-	name string
-	root *os.Root
+// Disk remembers where the folders that it has met really are, since the root modules of a repository share most of their
+// paths. So it does not see a folder move. The zero Disk is ready for use, by any number of goroutines.
+type Disk struct {
+	// folders holds the physical path of each folder, and workTrees the top of its git work tree.
+	folders, workTrees sync.Map
 }
 
-func (f *openFolder) close() {
-	if f != nil {
-		_ = f.root.Close() // Nothing was written through it.
+// Physical resolves the links in a path. It takes ".." as written, as filepath.Clean does.
+func (d *Disk) Physical(name string) (string, error) {
+	physical, _, err := d.follow(filepath.Clean(name))
+	return physical, err
+}
+
+func (d *Disk) follow(name string) (physical string, _ fs.FileMode, err error) {
+	if known, is := d.folders.Load(name); is {
+		return known.(string), fs.ModeDir, nil
 	}
-}
-
-// openFile keeps the folder open, since os.Root opens each part of a path, and files are read folder by folder.
-// It takes the whole path where that fails, as for a link that leaves the folder but not the tree.
-func (t *Tree) openFile(name string, flag int) (*os.File, error) {
-	dir, base := path.Split(name)
-	folder := t.recent.Load()
-	if dir != "" && (folder == nil || folder.name != dir) {
-		// With the dot, a named pipe in the place of the folder is refused, where opening it would wait for a writer.
-		if root, err := t.root.OpenRoot(dir + "."); err == nil {
-			folder = &openFolder{dir, root}
-			t.recent.Swap(folder).close()
+	if physical = name; filepath.Dir(name) != name {
+		if physical, err = d.Physical(filepath.Dir(name)); err != nil {
+			return "", 0, err
+		}
+		physical = filepath.Join(physical, filepath.Base(name))
+	}
+	info, err := os.Lstat(physical)
+	if err == nil && info.Mode().Type() == fs.ModeSymlink {
+		if physical, err = filepath.EvalSymlinks(physical); err == nil {
+			info, err = os.Lstat(physical)
 		}
 	}
-	if folder != nil && folder.name == dir {
-		if file, err := folder.root.OpenFile(base, flag, 0); err == nil {
-			return file, nil
-		}
-	}
-	return t.root.OpenFile(name, flag, 0)
-}
-
-// list reads a folder through a plain os.File, because one from os.Root would also stat every entry.
-func (t *Tree) list(name string) ([]fs.DirEntry, error) {
-	confined, err := t.openFile(name+"/.", os.O_RDONLY|syscall.O_DIRECTORY)
 	if err != nil {
-		return nil, err
+		return "", 0, err
 	}
-	defer confined.Close()
-	descriptor, err := unix.FcntlInt(confined.Fd(), unix.F_DUPFD_CLOEXEC, 0)
-	if err != nil {
-		return nil, err
+	if info.IsDir() {
+		d.folders.Store(name, physical)
 	}
-	dir := os.NewFile(uintptr(descriptor), filepath.Join(t.Dir(), name))
-	defer dir.Close()
-	return dir.ReadDir(-1)
+	return physical, info.Mode().Type(), nil
 }

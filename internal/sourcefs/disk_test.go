@@ -20,7 +20,7 @@ func TestAnOpenFolderChangesNothingThatCanBeRead(t *testing.T) {
 	if err := syscall.Mkfifo(filepath.Join(top, "tree/pipe"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	tree, err := Open(filepath.Join(top, "tree"), limits.Set{})
+	tree, err := new(Disk).Open(filepath.Join(top, "tree"), limits.Set{})
 	if err != nil {
 		t.Fatal(err)
 	}

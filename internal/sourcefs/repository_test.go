@@ -26,7 +26,7 @@ func TestRepositoryPathNamesOnlyFilesOfTheRepository(t *testing.T) {
 		{"repo", "sub/main.tf", ""},
 		{"repo", "../outside.yaml", ""},
 	} {
-		if got := RepositoryPath(filepath.Join(top, c.workDir), c.name); got != c.want {
+		if got := new(Disk).RepositoryPath(filepath.Join(top, c.workDir), c.name); got != c.want {
 			t.Errorf("%s from %s is %q, want %q", c.name, c.workDir, got, c.want)
 		}
 	}

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"testing/fstest"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
@@ -26,6 +25,7 @@ var errIrregular = errors.New("it is not a regular file")
 // It is safe for concurrent use once its files have been added.
 type Tree struct {
 	root   *os.Root // nil for a tree that exists only in memory
+	disk   *Disk
 	added  fstest.MapFS
 	limits limits.Set
 	// noTopDotfiles hides the entries of the root whose names start with a dot.
@@ -39,12 +39,13 @@ type Tree struct {
 }
 
 // Open confines reads to a folder on disk.
-func Open(dir string, bounds limits.Set) (*Tree, error) {
-	physical, err := filepath.EvalSymlinks(dir)
+func (d *Disk) Open(dir string, bounds limits.Set) (*Tree, error) {
+	physical, err := d.Physical(dir)
 	if err != nil {
 		return nil, err
 	}
 	tree := Empty(bounds)
+	tree.disk = d
 	tree.root, err = os.OpenRoot(physical)
 	return tree, err
 }
@@ -99,7 +100,7 @@ func (t *Tree) Resolve(name string) (string, error) {
 		_, err := t.added.Stat(name)
 		return name, cause(err)
 	}
-	physical, err := filepath.EvalSymlinks(filepath.Join(t.Dir(), name))
+	physical, err := t.disk.Physical(filepath.Join(t.Dir(), name))
 	if err != nil {
 		// Whether a link's target exists outside the tree is not the module's to learn.
 		if _, confined := t.root.Stat(name); t.escapes(confined) {
@@ -116,13 +117,13 @@ func (t *Tree) Resolve(name string) (string, error) {
 // Open implements fs.FS. It never waits for the writer of a named pipe.
 func (t *Tree) Open(name string) (fs.File, error) {
 	return confined(t, name, t.added.Open, func(name string) (fs.File, error) {
-		return t.openFile(name, os.O_RDONLY|syscall.O_NONBLOCK)
+		return t.openFile(name, 0)
 	})
 }
 
 // Stat implements fs.StatFS.
 func (t *Tree) Stat(name string) (fs.FileInfo, error) {
-	return confined(t, name, t.added.Stat, t.root.Stat)
+	return confined(t, name, t.added.Stat, func(name string) (fs.FileInfo, error) { return inFolder(t, name, (*os.Root).Stat) })
 }
 
 // ReadDir implements fs.ReadDirFS.
@@ -165,7 +166,7 @@ func confined[T any](t *Tree, name string, inMemory, onDisk func(string) (T, err
 
 // escapes compares err with the one that os.Root gives for "..", since os does not export it.
 func (t *Tree) escapes(err error) bool {
-	if err == nil {
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
 		return false
 	}
 	_, escape := t.root.Stat("..")

@@ -34,7 +34,7 @@ func newTree(t *testing.T, bounds limits.Set) *Tree {
 	} {
 		must(t, os.Symlink(target, filepath.Join(root, link)))
 	}
-	tree, err := Open(root, bounds)
+	tree, err := new(Disk).Open(root, bounds)
 	must(t, err)
 	t.Cleanup(func() { must(t, tree.Close()) })
 	return tree

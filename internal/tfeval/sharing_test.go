@@ -32,7 +32,7 @@ module "m" {
 		t.Fatal(err)
 	}
 	evaluate := func(i int, cache *tfconfig.Cache) (*Evaluator, []string) {
-		tree, _ := sourcefs.Open(dir, limits.Set{})
+		tree, _ := new(sourcefs.Disk).Open(dir, limits.Set{})
 		defer tree.Close()
 		loader, folder := tfconfig.NewLoader(limits.Set{}, true), []string{"a", "deep/b"}[i%2]
 		loader.Cache = cache

@@ -61,7 +61,7 @@ func (b *Blueprint) files() map[string]report.File {
 	}
 	for _, name := range names {
 		if _, has := files[name]; !has && name != "" {
-			files[name] = report.File{Path: sourcefs.RepositoryPath(b.options.Base.Host.WorkDir, name)}
+			files[name] = report.File{Path: new(sourcefs.Disk).RepositoryPath(b.options.Base.Host.WorkDir, name)}
 		}
 	}
 	return files

@@ -19,8 +19,11 @@ const exactCompilations = 2
 // baseline is the rules of a Pack. They are compiled apart from other policies, and only as root modules need them.
 type baseline struct {
 	options Options
-	// rules holds the definitions of each rule, unless the other policies have borrowed them.
-	rules map[string][]*packDefinition
+	// rules names the rules, less those that the other policies have borrowed.
+	rules names
+	// byType holds their definitions under each type or glob that they are about, or under "" if they apply to any tree.
+	byType map[string][]*packDefinition
+	globs  []string
 
 	mutex        sync.Mutex
 	compiled     *Set
@@ -33,43 +36,46 @@ type baseline struct {
 // takeRules returns the rules of the Pack that are not among the given ones.
 func (b *baseline) takeRules(others []Rule) (rules []Rule) {
 	index := b.options.Pack.index()
-	b.rules, b.providers = make(map[string][]*packDefinition, len(index.rules)), names{}
+	b.rules, b.byType, b.providers = make(names, len(index.rules)), map[string][]*packDefinition{}, names{}
 	for _, rule := range index.rules {
 		if at, isTaken := slices.BinarySearchFunc(others, rule, byName); isTaken {
 			others[at].complete(rule)
-		} else {
-			b.rules[rule.Name], rules = index.byPath[rulePackage+"."+rule.Name], append(rules, rule)
+			continue
+		}
+		b.rules[rule.Name], rules = true, append(rules, rule)
+		for _, definition := range index.byPath[rulePackage+"."+rule.Name] {
+			for pattern := range strings.SplitSeq(definition.types, " ") {
+				if b.byType[pattern] == nil && strings.Contains(pattern, "*") {
+					b.globs = append(b.globs, pattern)
+				}
+				b.byType[pattern] = append(b.byType[pattern], definition)
+			}
 		}
 	}
 	return rules
 }
 
-// isAbout reports whether a definition can find anything among some types.
-func (d *packDefinition) isAbout(types map[string]bool) bool {
-	for pattern := range strings.FieldsSeq(d.types) {
-		if types[pattern] {
-			return true
-		}
-		if !strings.Contains(pattern, "*") {
-			continue
-		}
-		for name := range types {
-			if matches, _ := path.Match(pattern, name); matches {
-				return true
+// about returns the definitions of rules that can find anything among some types, by the name of the rule.
+func (b *baseline) about(types map[string]bool) map[string][]*packDefinition {
+	found := map[string][]*packDefinition{}
+	add := func(definitions []*packDefinition) {
+		for _, definition := range definitions {
+			name := strings.TrimPrefix(definition.path, rulePackage+".")
+			if !slices.Contains(found[name], definition) {
+				found[name] = append(found[name], definition)
 			}
 		}
 	}
-	return d.types == ""
-}
-
-// needs returns the definitions of a rule that can find anything among some types.
-func (b *baseline) needs(rule string, types map[string]bool) (needed []*packDefinition) {
-	for _, definition := range b.rules[rule] {
-		if definition.isAbout(types) {
-			needed = append(needed, definition)
+	add(b.byType[""])
+	for name := range types {
+		add(b.byType[name])
+		for _, glob := range b.globs {
+			if matches, _ := path.Match(glob, name); matches {
+				add(b.byType[glob])
+			}
 		}
 	}
-	return needed
+	return found
 }
 
 // setWith returns compiled rules that include some definitions, which are for a root module with some types.

@@ -13,17 +13,19 @@ import (
 func (s *Set) Evaluate(ctx context.Context, rules []Rule, root Root, hooks Hooks) (results Results) {
 	var own, packed, onPlan group
 	var needed []*packDefinition
+	var relevant map[string][]*packDefinition
+	if s.baseline != nil {
+		relevant = s.baseline.about(root.Types)
+	}
 	for i, rule := range rules {
 		switch {
 		case rule.OnPlan:
 			onPlan.add(i, rule)
-		case s.baseline == nil || s.baseline.rules[rule.Name] == nil:
+		case s.baseline == nil || !s.baseline.rules[rule.Name]:
 			own.add(i, rule)
-		default:
-			if definitions := s.baseline.needs(rule.Name, root.Types); len(definitions) > 0 {
-				packed.add(i, rule)
-				needed = append(needed, definitions...)
-			}
+		case len(relevant[rule.Name]) > 0:
+			packed.add(i, rule)
+			needed = append(needed, relevant[rule.Name]...)
 		}
 	}
 	results.Notes = s.missingInputs(own.rules, root)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -36,8 +37,7 @@ type Checker struct {
 	selections memo.Map[selection]
 	builtins   builtins.Shared
 	given      memo.Map[[]byte]
-	// paths holds the path of each file in its repository.
-	paths memo.Map[string]
+	disk       sourcefs.Disk
 
 	mu    sync.Mutex
 	books []sharedBook
@@ -134,8 +134,9 @@ func (k *Checker) inParallel(ctx context.Context, requests []Request, run func(i
 // requests share one only if they name the same sources.
 func (k *Checker) fetcher(request Request, progress func(message string), sources ...fetch.Source) *fetch.Fetcher {
 	options := request.FetchOptions()
-	key := fmt.Sprintf("%#v %#v", sources, options)
-	options.Progress = progress
+	options.Environment = nil // It can be long, and quoting it for each root module is slow.
+	key := fmt.Sprintf("%#v %#v %s", sources, options, strings.Join(request.Host.Environment, "\x00"))
+	options.Environment, options.Progress = request.Host.Environment, progress
 	fetcher, _ := k.fetchers.Do(context.Background(), key, func() (*fetch.Fetcher, error) { return fetch.New(options), nil })
 	return fetcher
 }

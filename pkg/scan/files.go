@@ -1,13 +1,11 @@
 package scan
 
 import (
-	"context"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
 )
@@ -16,7 +14,8 @@ import (
 // its content, since any other file may hold secrets.
 func (c *check) attachFiles(r *report.Report, root *tfconfig.Module) {
 	source, err := os.Stat(c.absolute(c.request.Module.Source.Location))
-	pathOf := func(name string) string { return c.repositoryPath(filepath.Join(root.Tree.Dir(), name)) }
+	disk, workDir := &c.checker.disk, c.request.Host.WorkDir
+	pathOf := func(name string) string { return disk.RepositoryPath(workDir, filepath.Join(root.Tree.Dir(), name)) }
 	if err != nil || !source.IsDir() {
 		pathOf = func(string) string { return "" } // A download has no place in the repository.
 	}
@@ -29,7 +28,7 @@ func (c *check) attachFiles(r *report.Report, root *tfconfig.Module) {
 		case isConfiguration:
 			return report.File{Content: file.Content, Path: pathOf(file.Path)}, true
 		case slices.ContainsFunc(c.request.Module.Inputs, given):
-			return report.File{Path: sourcefs.RepositoryPath(c.request.Host.WorkDir, name)}, true
+			return report.File{Path: disk.RepositoryPath(workDir, name)}, true
 		}
 		inRepository := pathOf(path.Join(root.Dir, name))
 		return report.File{Path: inRepository}, inRepository != ""
@@ -43,11 +42,4 @@ func (c *check) attachFiles(r *report.Report, root *tfconfig.Module) {
 			r.Source.Folder = path.Dir(r.Files[first].Path)
 		}
 	}
-}
-
-func (c *check) repositoryPath(file string) string {
-	inRepository, _ := c.checker.paths.Do(context.Background(), c.request.Host.WorkDir+"\x00"+file, func() (string, error) {
-		return sourcefs.RepositoryPath(c.request.Host.WorkDir, file), nil
-	})
-	return inRepository
 }

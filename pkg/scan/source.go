@@ -85,11 +85,11 @@ func (c *check) openSource() (s source, err error) {
 
 // localRoot returns the folder that bounds the reads of a local source, and the source's path within it.
 func (c *check) localRoot(source string) (root, dir string, err error) {
-	if source, err = filepath.EvalSymlinks(source); err != nil {
+	if source, err = c.checker.disk.Physical(source); err != nil {
 		return "", "", err
 	}
 	below := func(root string) (physical, dir string, is bool) {
-		physical, err := filepath.EvalSymlinks(c.absolute(root))
+		physical, err := c.checker.disk.Physical(c.absolute(root))
 		dir, is = sourcefs.Within(physical, source)
 		return physical, dir, is && err == nil
 	}
@@ -97,7 +97,7 @@ func (c *check) localRoot(source string) (root, dir string, err error) {
 	if _, err := os.Stat(c.absolute(given)); given != "" && err != nil {
 		return "", "", fmt.Errorf("cannot use the source root %s: %w", given, errors.Unwrap(err))
 	}
-	if root, dir, is := below(cmp.Or(given, sourcefs.GitWorkTree(source), c.request.Host.WorkDir, source)); is {
+	if root, dir, is := below(cmp.Or(given, c.checker.disk.GitWorkTree(source), c.request.Host.WorkDir, source)); is {
 		return root, dir, nil
 	}
 	if given != "" {
