@@ -18,6 +18,8 @@ type Assignment struct {
 	Range hcl.Range
 	// Expr is the expression at that place, or nil.
 	Expr hcl.Expression
+	// Automatic is true if it is in a file that Terraform loads without being told to.
+	Automatic bool
 }
 
 // VariableFile reads a file of variables. As in OpenTofu, the content tells the syntax if the name does not.

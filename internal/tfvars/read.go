@@ -100,17 +100,17 @@ func (r *reader) readAutomaticFile(name string) {
 		r.note(hcl.Range{}, "%s links to a file that does not exist, so it sets no variable", name)
 		return
 	}
-	r.assignFile(name, content, err)
+	r.assignFile(name, content, err, true)
 }
 
 func (r *reader) read(input Input) {
 	switch {
 	case input.File != "":
 		content, err := r.ReadGiven(input.File)
-		r.assignFile(input.File, content, err)
+		r.assignFile(input.File, content, err, false)
 	case input.ModuleFile != "":
 		content, err := r.Root.Tree.ReadFrom(r.Root.Dir, input.ModuleFile)
-		r.assignFile(input.ModuleFile, content, err)
+		r.assignFile(input.ModuleFile, content, err, false)
 	case input.Assignment != "":
 		r.readAssignment(input.Assignment)
 	case input.Unknown != nil:
@@ -122,7 +122,7 @@ func (r *reader) read(input Input) {
 	}
 }
 
-func (r *reader) assignFile(name string, content []byte, err error) {
+func (r *reader) assignFile(name string, content []byte, err error, automatic bool) {
 	if err != nil {
 		r.failFile(name, err)
 		return
@@ -133,6 +133,7 @@ func (r *reader) assignFile(name string, content []byte, err error) {
 		r.hideUnread(name)
 	}
 	for _, assignment := range assignments {
+		assignment.Automatic = automatic
 		r.assign(assignment)
 	}
 }
