@@ -34,6 +34,8 @@ type Block struct {
 	assumed *Unknown
 	// planned is a nested block as the plan has it, if that can be told.
 	planned cty.Value
+	// Of a planned block, changed says that the plan changes it, and generated that the plan's copy of the code lacks it.
+	changed, generated bool
 
 	values []attributeCell
 	nested []*nestedBlocks
@@ -88,7 +90,7 @@ func (b *Block) read(name string) Attribute {
 	e, place := b.module.e, b.module.Config.Place
 	if b.object != nil {
 		// This form must spell out every argument that a block would omit, so null counts as absent.
-		if member := b.object.member(name); !member.IsNull() {
+		if member, _ := b.inPlanInstead(name, b.object.member(name)); !member.IsNull() {
 			return Attribute{Value: e.describe(member), Range: b.memberRange(name)}
 		}
 		return Attribute{}
@@ -115,7 +117,7 @@ func (b *Block) read(name string) Attribute {
 		// As in tflint, a rule sees the expression's value, which the block's own flag does not mark. It is still masked.
 		e.withSecrecy(filledIn(value, b.plannedValue(name)), b.module.decoded(b.config))
 	}
-	if e.options.Plan != nil && !value.IsWhollyKnown() {
+	if value, instead := b.inPlanInstead(name, value); instead || e.options.Plan != nil && !value.IsWhollyKnown() {
 		return Attribute{Value: e.describe(filledIn(value, b.plannedValue(name))), Range: at}
 	}
 	if c.invalid != nil {
@@ -134,7 +136,7 @@ func (b *Block) readUnwritten(name string) Attribute {
 	}
 	own, isMerged := ownTags(b.config, name)
 	if !isMerged {
-		return Attribute{}
+		return b.readRemoved(name)
 	}
 	read := Attribute{Value: b.module.e.describe(b.allTags(name, own)), Range: b.DeclRange}
 	if attribute := b.config.Body.Attribute(own); attribute != nil {

@@ -73,6 +73,8 @@ type Evaluator struct {
 	repeating int
 	// assumedWorkspace is true once an expression has read the workspace while none was selected.
 	assumedWorkspace bool
+	// planDiffers and prefersPlan are for PreferPlan.
+	planDiffers, prefersPlan bool
 
 	blockCount, moduleCount       int64
 	blocksRefused, modulesRefused bool

@@ -25,13 +25,15 @@ type nestedBlocks struct {
 	unknowns []*Unknown
 	// from is the attribute whose elements are the blocks, if they are written so.
 	from *hclsyntax.Attribute
+	// planned is nil unless the plan has other blocks than these.
+	planned *nestedBlocks
 }
 
 // Nested returns the blocks of a type that are nested in this one, in source order, and says why those may not be all.
 func (b *Block) Nested(blockType string, labels int) ([]*Block, []*Unknown) {
 	i := slices.IndexFunc(b.nested, func(n *nestedBlocks) bool { return n.blockType == blockType && n.labels == labels })
 	if i < 0 {
-		if b.object == nil && !b.config.Body.Holding(blockType).MayHold(blockType) {
+		if b.object == nil && !b.config.Body.Holding(blockType).MayHold(blockType) && !b.isCompared() {
 			return nil, nil
 		}
 		i, b.nested = len(b.nested), append(b.nested, &nestedBlocks{blockType: blockType, labels: labels})
@@ -42,6 +44,9 @@ func (b *Block) Nested(blockType string, labels int) ([]*Block, []*Unknown) {
 		b.matchPlanned(n)
 		return cty.NilVal
 	})
+	if n.planned != nil && b.module.e.prefersPlan {
+		n = n.planned
+	}
 	return n.blocks, n.unknowns
 }
 

@@ -79,10 +79,12 @@ func filledByKey(value, planned cty.Value) cty.Value {
 // many there are.
 func (b *Block) matchPlanned(n *nestedBlocks) {
 	planned := b.plannedValue(n.blockType)
-	if planned == cty.NilVal || !planned.IsKnown() || planned.IsNull() || b.asWritten || n.labels > 0 {
+	if planned == cty.NilVal || !planned.IsKnown() || b.asWritten || n.labels > 0 {
 		return
 	}
-	if planned.Type().IsObjectType() {
+	if planned.IsNull() && len(n.unknowns) == 0 {
+		planned = cty.EmptyTupleVal
+	} else if planned.Type().IsObjectType() {
 		planned = cty.TupleVal([]cty.Value{planned})
 	}
 	if !planned.Type().IsTupleType() {
@@ -100,11 +102,7 @@ func (b *Block) matchPlanned(n *nestedBlocks) {
 	members := tfvalue.SureMembers(planned)
 	isList := b.config == b.declared && schemaOf(b.declared).Nested(n.blockType) != nil &&
 		schemaOf(b.declared).Nested(n.blockType).Nesting == provider.List
-	for i, block := range n.blocks {
-		if len(members) == len(n.blocks) && (len(members) == 1 || isList) {
-			block.planned = members[i]
-		}
-	}
+	b.pairPlanned(n, members, len(members) == len(n.blocks) && (len(members) == 1 || isList))
 }
 
 // plannedVariable returns the value that the plan was made with. It outranks variable files, as its own -var would have.

@@ -93,7 +93,7 @@ func (r *resource) configured(name string) cty.Value {
 		}
 		value = r.argument(value, attribute)
 		// Other blocks read a write-only argument as null. Only its name suggests that it is one, so it is unknown.
-		if strings.HasSuffix(name, "_wo") {
+		if isWriteOnly(name) {
 			value = cty.NilVal
 		}
 	case isMerged:
@@ -127,6 +127,8 @@ func (r *resource) argument(written cty.Value, attribute *provider.Attribute) ct
 	}
 	return value
 }
+
+func isWriteOnly(name string) bool { return strings.HasSuffix(name, "_wo") }
 
 func isEmpty(value cty.Value) bool {
 	bare, _ := value.Unmark()

@@ -31,7 +31,8 @@ func (b *Block) allTags(name, own string) cty.Value {
 	if planned := b.plannedValue(name); planned != cty.NilVal && planned.IsWhollyKnown() && !planned.IsNull() {
 		return planned
 	}
-	settings, layers := b.providerBlock(), []cty.Value{b.valueOf(own)}
+	written, _ := b.inPlanInstead(own, b.valueOf(own))
+	settings, layers := b.providerBlock(), []cty.Value{written}
 	if attribute := b.config.Body.Attribute(own); attribute != nil {
 		b.values[b.position(attribute)].shown = true
 	}

@@ -20,7 +20,7 @@ import (
 // that differs. The module is the one that the named calls lead to from the root.
 //
 // The copy has the resources, data sources, module calls and variables, and of each argument either its literal value
-// or its references. It lacks locals, dynamic blocks, operators and function names, so a change to those goes unseen.
+// or its references. It lacks locals, dynamic blocks, operators and function names, so only a planned value can show a change to those.
 func (p *Plan) Mismatches(calls []string, config *tfconfig.Module) (diagnostics hcl.Diagnostics) {
 	planned, prefix := &p.doc.Config.RootModule, ""
 	for _, name := range calls {

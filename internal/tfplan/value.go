@@ -3,6 +3,7 @@ package tfplan
 import (
 	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -21,11 +22,13 @@ type Instance struct {
 	decode sync.Once
 	// unknown and sensitive have the shape of values, with true for each part that is so.
 	values, unknown, sensitive any
+	before                     any
 }
 
 func (i *Instance) load() {
 	i.decode.Do(func() {
 		i.values, i.unknown, i.sensitive = decoded(i.change.After), decoded(i.change.AfterUnknown), decoded(i.change.AfterSensitive)
+		i.before = decoded(i.change.Before)
 	})
 }
 
@@ -36,6 +39,15 @@ func (i *Instance) Names() []string {
 	}
 	i.load()
 	return namesOf(i.values, i.unknown)
+}
+
+// Changes reports whether the plan sets an attribute to another value than it has now. It is false for a nil Instance.
+func (i *Instance) Changes(name string) bool {
+	if i == nil {
+		return false
+	}
+	i.load()
+	return !reflect.DeepEqual(member(i.before, name), member(i.values, name))
 }
 
 // Attribute returns an attribute, or the nested blocks of a type. It returns false if the plan has no such name, or if

@@ -7,6 +7,8 @@ import (
 
 	"bytes"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
@@ -14,16 +16,50 @@ import (
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfplan"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/policy"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
 )
 
 // evaluate runs the rules, and adds to the report their issues, their errors and the unknowns that they needed.
 func (c *check) evaluate(policies *policy.Set, rules []policy.Rule) {
-	root := c.policyRoot(c.modules)
-	results := policies.Evaluate(c.ctx, rules, root, c.hooks())
-	c.note(results.Notes...)
-	c.addDiagnostics(results.Diagnostics...)
-	c.addUnknowns(rules, results.Needs)
-	c.addIssues(rules, results, root.Plan)
+	run := func(rules []policy.Rule, hooks policy.Hooks) []report.Issue {
+		root := c.policyRoot(c.modules)
+		results := policies.Evaluate(c.ctx, rules, root, hooks)
+		c.note(results.Notes...)
+		c.addDiagnostics(results.Diagnostics...)
+		c.addUnknowns(rules, results.Needs)
+		return c.issuesOf(rules, results, root.Plan)
+	}
+	evaluator, issues := c.evaluator.Load(), run(rules, c.hooks())
+	// Once the check has ended, a rule that ran out of time may still be using the evaluator.
+	if c.ctx.Err() == nil && evaluator.PreferPlan() {
+		rules := slices.DeleteFunc(slices.Clone(rules), func(rule policy.Rule) bool { return rule.OnPlan })
+		issues = append(issues, c.onlyInPlan(run(rules, policy.Hooks{}), issues)...)
+	}
+	var assumed []report.Unknown
+	if c.ctx.Err() == nil {
+		for _, unknown := range evaluator.AssumedVariables() {
+			assumed = append(assumed, c.unknownOf(unknown))
+		}
+	}
+	c.update(func(r *report.Report) { r.Issues, r.Unknowns = issues, append(r.Unknowns, assumed...) })
+}
+
+// onlyInPlan returns the issues that the plan's values add to those of the configuration, and gives each a note.
+// Ranges are not compared, since a nested block that only the plan has is placed on its parent.
+func (c *check) onlyInPlan(planned, written []report.Issue) []report.Issue {
+	key := func(issue report.Issue) [4]string {
+		return [...]string{issue.Rule, issue.Module, strings.Join(issue.Addresses, ","), issue.Message}
+	}
+	found := map[[4]string]bool{}
+	for _, issue := range written {
+		found[key(issue)] = true
+	}
+	planned = slices.DeleteFunc(planned, func(issue report.Issue) bool { return found[key(issue)] })
+	for _, issue := range planned {
+		c.note(diag.Errorf(diag.Plan, issue.Range, "the issue of %s is in a value of the plan that differs from the configuration; "+
+			"if the code has changed since the plan was made, plan again", issue.Rule))
+	}
+	return planned
 }
 
 // policyRoot is what rules see of the check.

@@ -18,8 +18,8 @@ type issuePlace struct {
 	module *tfeval.Module
 }
 
-// addIssues gives each issue to the module instance and the block of its range.
-func (c *check) addIssues(rules []policy.Rule, results policy.Results, plan *policy.Plan) {
+// issuesOf gives each issue to the module instance and the block of its range.
+func (c *check) issuesOf(rules []policy.Rule, results policy.Results, plan *policy.Plan) []report.Issue {
 	issues, places := make([]report.Issue, 0, len(results.Issues)), make([]issuePlace, 0, len(results.Issues))
 	schemas := map[string][]*builtins.Schema{}
 	for _, need := range results.Needs {
@@ -66,7 +66,7 @@ func (c *check) addIssues(rules []policy.Rule, results policy.Results, plan *pol
 		issues, places = append(issues, issue), append(places, issuePlace{at, module})
 	}
 	c.addOrigins(issues, places, schemas)
-	c.update(func(r *report.Report) { r.Issues = issues })
+	return issues
 }
 
 // addOrigins does nothing once the check has ended, since a rule that ran out of time may still be using the evaluator.
