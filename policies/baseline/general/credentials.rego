@@ -65,7 +65,7 @@ _baseline_password_blocks := [
 ]
 
 _baseline_password_holders(type, nested, schema) := [[resource.type, block] |
-	options := {"expand_mode": "none", "modules": "all"}
+	options := {"expand_mode": "none", "modules": "all", "empty": "skip"}
 	some resource in terraform.resources(type, object.union(schema, {nested: schema}), options)
 	some block in object.get(resource.config, nested, [resource])
 ]
@@ -81,7 +81,6 @@ warn_secret_variable_default contains tflint.issue(
 	sprintf("The variable `%s` has a secret as its default", [variable.name]),
 	variable.decl_range,
 ) if {
-	some variable in terraform.variables({"default": "any"}, {"modules": "all"})
-	secret.named(variable.name)
+	some variable in terraform.variables({"default": "any"}, {"modules": "all", "name": secret.names})
 	secret.plausible(variable.config.default.value)
 }

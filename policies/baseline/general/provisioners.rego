@@ -9,14 +9,7 @@ package tflint
 #   remedy: Use a provider's resource, or move the command to an operation of its own.
 warn_local_exec contains tflint.issue("The provisioner runs a command where Terraform runs", step.decl_range) if {
 	schema := {"provisioner": {"__labels": ["type"]}}
-
-	# Only the types that have a provisioner are expanded, so that the unknown counts of others are not listed.
-	some type in {block.type |
-		some block in terraform.resources("*", schema, {"expand_mode": "none", "modules": "all"})
-		block.config.provisioner
-		block.address
-	}
-	some resource in terraform.resources(type, schema, {"modules": "all"})
+	some resource in terraform.resources("*", schema, {"modules": "all", "empty": "skip"})
 	some step in resource.config.provisioner
 	step.labels == ["local-exec"]
 }

@@ -1,12 +1,12 @@
 # Recognises secrets by their names and their shapes.
 package baseline.secret
 
-named(name) if regex.match(
-	`(?i)(^|_)(password|passwd|client_secret|(access|api|private|secret)_key|(access|api|auth)_token)$`,
-	name,
-)
+names := concat("|", [
+	`(?i:(^|_)(password|passwd|client_secret|(access|api|private|secret)_key|(access|api|auth)_token)$)`,
+	`^(AWS_ACCESS_KEY_ID|ECS_ENGINE_AUTH_DATA)$`,
+])
 
-named(name) if name in {"AWS_ACCESS_KEY_ID", "ECS_ENGINE_AUTH_DATA"}
+named(name) if regex.match(names, name)
 
 # The text could be a secret itself. It is not empty, a switch, or the path, ARN or address of a secret.
 plausible(text) if {
