@@ -161,7 +161,7 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - {path: "^cmd/|^bench/|^internal/(supervise|worker|testkit|testtool)/|_test\\.go$", linters: [forbidigo]}
+      - {path: "^cmd/|^bench/|^internal/(supervise|worker|testkit)/|_test\\.go$", linters: [forbidigo]}
 
 formatters:
   enable: [gofmt, goimports]

@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/document"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/format"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/fetch"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/policy"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
@@ -60,7 +61,7 @@ func testExample(t *testing.T, name, wantIssue string) {
 	}
 	if results.Failed() {
 		t.Fail()
-		_ = results.WriteText(t.Output(), nil, strings.Clone)
+		_ = format.WriteTests(t.Output(), results, false)
 	}
 
 	if r := scan.Run(t.Context(), request); r.Status != report.StatusFailed {

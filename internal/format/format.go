@@ -1,4 +1,4 @@
-// Package format writes a report for people and for the tools that they use.
+// Package format writes results for people and for the tools that they use.
 package format
 
 import (

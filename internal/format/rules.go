@@ -42,8 +42,8 @@ func ExplainRules(w io.Writer, rules []ExplainedRule) error {
 	}
 	for _, rule := range rules {
 		add("", fmt.Sprintf("%s (%s)", Printable(rule.Name), rule.Severity))
-		add("", strings.TrimSpace(Printable(rule.Title)+"\n"+Printable(rule.Description)))
-		add("Remedy: ", Printable(rule.Remedy))
+		add("", strings.TrimSpace(Printable(rule.Title)+"\n"+Printable(unwrapped(rule.Description))))
+		add("Remedy: ", Printable(unwrapped(rule.Remedy)))
 		if rule.Example != nil {
 			add("Bad:\n\n", indented(rule.Example.Bad))
 			add("Good:\n\n", indented(rule.Example.Good))

@@ -16,7 +16,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/testtool"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/testkit"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
@@ -50,7 +50,7 @@ locals {
 `
 
 func TestAgreesWithOpenTofu(t *testing.T) {
-	testtool.Need(t, "tofu")
+	testkit.Need(t, "tofu")
 	compareWithEngine(t, "tofu", tffunc.OpenTofu)
 }
 

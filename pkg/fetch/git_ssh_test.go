@@ -106,6 +106,8 @@ func TestSSHOnASharedMachine(t *testing.T) {
 	_, wrongKey := newSSHKey()
 	own := write(t, g.home, ".ssh/id_ed25519", key)
 	f := g.fetcher(Options{Shared: true, Environment: []string{"GIT_SSH_COMMAND=ssh -i " + own}})
+	f.options.TempDir = filepath.Join(t.TempDir(), `it's "$HOME"`) // The key's path reaches ssh through a shell.
+	check(os.Mkdir(f.options.TempDir, 0o700))
 	at := func(host string) string { return "git::ssh://git@" + host + ":" + port + g.dir + "/r.git" }
 	with := func(key string) string { return "?sshkey=" + base64.StdEncoding.EncodeToString([]byte(key)) }
 
