@@ -33,7 +33,7 @@ func (f *repositoryFlags) add(cmd *cobra.Command) {
 // describe returns the roots to check, or nil for a plain check of one module. Roots are named by their paths from the
 // settings file, or else from the current folder, so that a waiver means the same whichever folder is checked.
 func (f *repositoryFlags) describe(flags *requestFlags, request scan.Request, sourceGiven bool) (*scan.Repository, error) {
-	settingsDir, module := filepath.Dir(flags.settingsName), &request.Module
+	settingsDir, module := folderOf(flags.settingsName, request.Host.WorkDir), &request.Module
 	if !sourceGiven && (f.recursive || len(flags.file.Roots) > 0) {
 		module.Source.Location = settingsDir
 	}
@@ -93,6 +93,15 @@ func (l listing) resolve(written string) string {
 		return written
 	}
 	return physical
+}
+
+// folderOf returns the folder of a file, as it is written unless a link before a ".." leads elsewhere.
+func folderOf(file, workDir string) string {
+	written, _ := filepath.Split(file)
+	if folder := sourcefs.PathFrom(workDir, written); folder != sourcefs.PathFrom(workDir, filepath.Dir(file)) {
+		return folder
+	}
+	return filepath.Dir(file)
 }
 
 // withoutLinks returns a path as it is if it cannot be followed. The check then says why.

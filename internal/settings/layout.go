@@ -99,14 +99,14 @@ func (l layout) match(p document.Field, exclude []string) (folders []string) {
 	}
 	base, pattern := doublestar.SplitPattern(glob)
 	matches := []string{"."}
-	if _, err := os.Stat(filepath.Join(l.dir, glob)); err == nil {
+	if _, err := os.Stat(sourcefs.PathFrom(l.dir, glob)); err == nil {
 		base = glob
 	} else {
 		// It fails only for a pattern that is not valid.
-		matches, _ = doublestar.Glob(os.DirFS(filepath.Join(l.dir, base)), pattern, doublestar.WithNoFollow(), doublestar.WithNoHidden())
+		matches, _ = doublestar.Glob(os.DirFS(sourcefs.PathFrom(l.dir, base)), pattern, doublestar.WithNoFollow(), doublestar.WithNoHidden())
 	}
 	for _, match := range matches {
-		if name := path.Join(base, match); holdsConfiguration(filepath.Join(l.dir, name)) {
+		if name := path.Join(base, match); holdsConfiguration(sourcefs.PathFrom(l.dir, name)) {
 			folders = append(folders, name)
 		}
 	}
@@ -147,7 +147,7 @@ func (l layout) readVarFile(item document.Field, root string) (name string, foun
 	if written.IsEmpty() {
 		written.Failf("is empty; it must be the path of a variable file")
 	}
-	name = strings.ReplaceAll(written.Text(), rootPlaceholder, filepath.Base(filepath.Join(l.dir, root)))
+	name = strings.ReplaceAll(written.Text(), rootPlaceholder, filepath.Base(sourcefs.PathFrom(l.dir, root)))
 	optional := item.Get("optional").Bool()
 	switch info, err := os.Stat(sourcefs.PathFrom(l.dir, name)); {
 	case name == "":

@@ -1,7 +1,9 @@
 package sourcefs
 
 import (
+	"io/fs"
 	"path/filepath"
+	"strings"
 )
 
 // Relative returns a name in a tree as seen from the folder base in the same tree.
@@ -11,11 +13,19 @@ func Relative(base, name string) string {
 }
 
 // PathFrom returns the clean path that name means to someone in the folder dir.
+// After a link, ".." leads to the parent of the link's target, as it does for the system and for Terraform.
 func PathFrom(dir, name string) string {
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
+	if !filepath.IsAbs(name) && dir != "" {
+		name = dir + "/" + name
 	}
-	return filepath.Join(dir, name)
+	if last := strings.LastIndex(name+"/", "/../"); last >= 0 && filepath.IsAbs(name) {
+		parent, rest := name[:last+len("/..")], name[last+len("/.."):]
+		physical, err := filepath.EvalSymlinks(parent)
+		if lexical, _ := filepath.EvalSymlinks(filepath.Clean(parent)); err == nil && physical != lexical {
+			return filepath.Join(physical, rest)
+		}
+	}
+	return filepath.Join(name)
 }
 
 // Within returns a path as seen from the folder dir, and reports whether it is that folder or lies below it.
@@ -37,9 +47,17 @@ func Rebase(name, from, to string) string {
 	if filepath.IsAbs(name) || from == to {
 		return name
 	}
-	name = filepath.Join(from, name)
+	name = PathFrom(from, name)
 	if relative, is := Within(to, name); is {
 		return relative
 	}
 	return name
+}
+
+// LoneFolder returns the name of a folder that is the only entry, as at the top of an archive from GitHub, or else "".
+func LoneFolder(entries []fs.DirEntry) string {
+	if len(entries) == 1 && entries[0].IsDir() {
+		return entries[0].Name()
+	}
+	return ""
 }

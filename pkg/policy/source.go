@@ -16,6 +16,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/bundle"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -130,11 +131,7 @@ func (w *walker) has(name string) bool {
 // loneFolder returns the name of a folder that is all that a tree holds, as in an archive from the Finder, Windows or GitHub.
 func loneFolder(fsys fs.FS) string {
 	entries, _ := fs.ReadDir(fsys, ".") // The walk reports an error.
-	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return isClutter(entry.Name()) })
-	if len(entries) == 1 && entries[0].IsDir() {
-		return entries[0].Name()
-	}
-	return ""
+	return sourcefs.LoneFolder(slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return isClutter(entry.Name()) }))
 }
 
 // walk follows links, but not into a folder that it is already in.
