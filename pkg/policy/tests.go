@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -79,8 +80,10 @@ func (t *testSuite) run(ctx context.Context, pattern string) (*TestResults, erro
 	if err != nil {
 		return nil, err
 	}
+	capabilities := *t.set.capabilities()
+	capabilities.Builtins = slices.AppendSeq(slices.Clip(capabilities.Builtins), maps.Values(standInFunctions()))
 	// The tester renames repeated tests while it compiles, so it first gets a filter that matches none.
-	t.ctx, t.compiler = ctx, t.set.newCompiler(ctx).WithBuiltins(standInFunctions())
+	t.ctx, t.compiler = ctx, t.set.newCompiler(ctx).WithCapabilities(&capabilities)
 	if _, err := finish(t.runner().SetModules(modules).Filter("^$").RunTests(ctx, t.set.txn)); err != nil {
 		return nil, err
 	}
