@@ -4,6 +4,7 @@ import data.baseline.network
 import data.tfpolicy as tf
 
 # METADATA
+# scope: document
 # title: Security groups keep administrative ports off the internet
 # description: Open SSH, RDP and database ports are found and attacked within minutes.
 # related_resources:
@@ -17,6 +18,26 @@ deny_aws_open_admin_port contains tflint.issue(message, rule.decl_range) if {
 	[protocol, ports] := _baseline_ingress_ports(rule)
 	message := network.admin_exposure(protocol, ports)
 	tf.public(tf.values(rule, _baseline_ingress_sources))
+}
+
+deny_aws_open_admin_port contains tflint.issue(
+	"The internet can reach SSH, as no aws_lightsail_instance_public_ports replaces the default ports",
+	instance.decl_range,
+) if {
+	some instance in tf.resources(["aws_lightsail_instance"], {"name": "string"})
+	tf.referrers(instance, ["aws_lightsail_instance_public_ports"], "instance_name", {}) == []
+
+	# A name that is not known may be that of this instance.
+	every ports in tf.resources(["aws_lightsail_instance_public_ports"], {"instance_name": "string"}) {
+		_baseline_names_instance(ports.config.instance_name)
+	}
+}
+
+_baseline_names_instance(name) if {
+	some address in name.references
+	contains(address, "aws_lightsail_instance.")
+} else if {
+	name.value
 }
 
 # METADATA

@@ -158,3 +158,17 @@ test_a_prefix_list_admits_its_entries if {
 	}
 	cases.misjudged("deny_aws_open_admin_port", table) == set()
 }
+
+test_a_lightsail_instance_opens_ssh_by_default if {
+	module := `resource "aws_lightsail_instance" "a" {; name = "a"; }
+	resource "aws_lightsail_instance_public_ports" "x" {; %s; }`
+	table := {
+		"aws_lightsail_instance": {"absent, unsafe": [""]},
+		module: {
+			"violating": [`instance_name = "b"`],
+			"compliant": [`instance_name = "a"`, "instance_name = aws_lightsail_instance.a.id"],
+			"unknown": ["instance_name = var.x"],
+		},
+	}
+	cases.misjudged("deny_aws_open_admin_port", table) == set()
+}
