@@ -71,6 +71,13 @@ _baseline_group_ingress contains rule if {
 
 _baseline_ingress contains rule if some rule in _baseline_group_ingress
 
+_baseline_ingress contains _baseline_lightsail_sources(ports) if {
+	some ports in tf.blocks(["aws_lightsail_instance_public_ports"], "port_info", {
+		"protocol": "string", "from_port": "number", "to_port": "number",
+		"cidrs": "list(string)", "ipv6_cidrs": "list(string)", "cidr_list_aliases": "list(string)",
+	})
+}
+
 # A rule whose source is a prefix list counts once more for each entry that may be the internet.
 _baseline_ingress contains object.union(rule, {"config": {"cidr": entry.config.cidr}}) if {
 	_baseline_prefix_entries != {}
@@ -101,19 +108,14 @@ _baseline_prefix_lists(block) := {list |
 	regex.match(`^pl-\w+$|aws_ec2_managed_prefix_list`, list)
 }
 
-_baseline_ingress contains _baseline_lightsail_sources(ports) if {
-	some ports in tf.blocks(["aws_lightsail_instance_public_ports"], "port_info", {
-		"protocol": "string", "from_port": "number", "to_port": "number",
-		"cidrs": "list(string)", "ipv6_cidrs": "list(string)", "cidr_list_aliases": "list(string)",
-	})
-}
-
 # Lightsail opens a port that names no source to every address.
 _baseline_lightsail_sources(ports) := object.union(ports, {"config": {"cidrs": {"value": ["0.0.0.0/0"]}}}) if {
 	every name in ["cidrs", "ipv6_cidrs", "cidr_list_aliases"] { tf.setting(ports, name, []).value == [] }
 } else := ports
 
-_baseline_ingress_sources := ["cidr_blocks", "ipv6_cidr_blocks", "cidr_ipv4", "cidr_ipv6", "cidr", "cidrs", "ipv6_cidrs"]
+_baseline_ingress_sources := [
+	"cidr_blocks", "ipv6_cidr_blocks", "cidr_ipv4", "cidr_ipv6", "cidr", "cidrs", "ipv6_cidrs",
+]
 
 _baseline_ingress_ports(rule) := ["all", {"*"}] if {
 	some protocol in tf.values(rule, ["protocol", "ip_protocol"])
