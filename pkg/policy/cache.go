@@ -2,7 +2,6 @@ package policy
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/topdown"
@@ -15,9 +14,8 @@ type helperCache struct {
 	run     *Run
 	watched *watched
 	entries map[int]*cacheEntry // by the hash of the key
-	// constants, if not nil, holds the helpers that read nothing but data, for all root modules.
-	// It leaves out calls of functions, whose number has no bound.
-	constants *sync.Map
+	// constants, if not nil, is shared with the caches of other root modules.
+	constants *constants
 
 	// The other fields belong to the query that is under way.
 	misses []cacheMiss
@@ -63,8 +61,8 @@ func (c *helperCache) endQuery(failed bool) {
 	for _, entry := range c.added {
 		if failed {
 			entry.module = noModule
-		} else if c.constants != nil && entry.record.traits == 0 && len(entry.record.facts) == 0 && !isCall(entry.key) {
-			c.constants.Store(hashOf(entry.key), &cacheEntry{key: entry.key, value: entry.value})
+		} else if c.constants != nil && entry.record.traits == 0 && len(entry.record.facts) == 0 {
+			c.constants.add(entry.key, entry.value)
 		}
 	}
 	c.misses, c.added, c.withs = c.misses[:0], c.added[:0], c.withs[:0]
@@ -84,9 +82,9 @@ func (c *helperCache) Get(key ast.Ref) (value *ast.Term, undefined bool) {
 		c.run.repeat(&entry.record)
 		return entry.value, entry.value == nil
 	}
-	if c.constants != nil && !isCall(key) {
-		if found, is := c.constants.Load(hash); is && found.(*cacheEntry).hasKey(key) {
-			return found.(*cacheEntry).value, found.(*cacheEntry).value == nil
+	if c.constants != nil {
+		if found := c.constants.find(hash, key); found != nil {
+			return found.value, found.value == nil
 		}
 	}
 	c.misses = append(c.misses, cacheMiss{hash, c.run.now()})

@@ -14,9 +14,8 @@ type watched struct {
 	inputReaders map[ast.Value]Traits
 	// idle holds, by name, each rule that once had no issues and read nothing, with the []Selection that found no block.
 	// It has no issues in any other root module that lacks those blocks.
-	idle sync.Map
-	// constants holds a *cacheEntry for each helper that reads nothing but data, by the hash of its key.
-	constants sync.Map
+	idle      sync.Map
+	constants constants
 }
 
 // watch prepares the compiled rules for Evaluate. It comes last in loading, as it adds expressions to them.
