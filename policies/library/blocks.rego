@@ -33,11 +33,15 @@ setting(block, path, fallback) := {"value": fallback, "range": block.decl_range}
 
 # One setting of every resource of some types. The fallback gives the attribute's type.
 settings(types, path, fallback) := [setting(resource, path, fallback) |
-	type := {"boolean": "bool", "number": "number", "string": "string"}[type_name(fallback)]
-	closing := concat("", ["}" | some _ in split(path, ".")])
-	schema := json.unmarshal(sprintf(`{"%s": "%s"%s`, [concat(`": {"`, split(path, ".")), type, closing]))
-	some resource in resources(types, schema)
+	some resource in resources(types, _schema(path, type_name(fallback)))
 ]
+
+# The path "a.b" gives {"a": {"b": type}}.
+_schema(path, kind) := json.unmarshal(sprintf(`{"%s": "%s"%s`, [concat(`": {"`, steps), type, closing])) if {
+	type := {"boolean": "bool", "number": "number", "string": "string"}[kind]
+	steps := split(path, ".")
+	closing := concat("", ["}" | some _ in steps])
+}
 
 # The attribute or nested block is absent. Providers take null and an empty string to mean the same.
 unset(block, path) if {

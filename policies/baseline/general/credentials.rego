@@ -10,11 +10,9 @@ import data.baseline.secret
 # custom:
 #   remedy: Revoke the credential, and supply its successor from a secret or the environment.
 deny_cloud_credentials contains tflint.issue(sprintf("`%s` is written in the code", [name]), block.decl_range) if {
-	names := ["access_key", "access_token", "client_secret", "credentials", "sas_token", "secret_key"]
-
 	# A key file may be missing where the check runs, so only what can be in the code is evaluated.
 	schema := {name: "any" |
-		some block in _baseline_credential_holders({name: "expr" | some name in names})
+		some block in _baseline_credential_holders(_baseline_credential_sources)
 		some name, source in block.config
 		not terraform.is_supplied(source.range)
 	}
@@ -22,6 +20,10 @@ deny_cloud_credentials contains tflint.issue(sprintf("`%s` is written in the cod
 	some name, attribute in block.config
 	secret.credential(name, terraform.known_part(attribute))
 	not terraform.is_supplied(attribute.range)
+}
+
+_baseline_credential_sources := {name: "expr" |
+	some name in ["access_key", "access_token", "client_secret", "credentials", "sas_token", "secret_key"]
 }
 
 _baseline_credential_holders(schema) := array.concat(terraform.providers(schema, {"modules": "all"}), [backend |
@@ -37,16 +39,10 @@ _baseline_credential_holders(schema) := array.concat(terraform.providers(schema,
 # custom:
 #   remedy: Take it from a sensitive variable, a secret store or random_password.
 warn_hardcoded_password contains tflint.issue(sprintf("`%s` is written in the code", [name]), block.decl_range) if {
-	names := [
-		"admin_password", "administrator_login_password", "administrator_password", "auth_token", "client_secret",
-		"master_password", "password", "root_password", "administrator_login_password_wo", "administrator_password_wo",
-		"master_password_wo", "password_wo", "root_password_wo", "admin_user_password",
-	]
-
 	# A file may be missing where the check runs, so only what can be in the code is evaluated.
 	some [type, nested, name] in {[type, nested, name] |
 		some [wanted, nested] in _baseline_password_blocks
-		some [type, block] in _baseline_password_holders(wanted, nested, {name: "expr" | some name in names})
+		some [type, block] in _baseline_password_holders(wanted, nested, _baseline_password_sources)
 		some name, source in block.config
 		not terraform.is_supplied(source.range)
 	}
@@ -57,6 +53,12 @@ warn_hardcoded_password contains tflint.issue(sprintf("`%s` is written in the co
 	not contains(password, "${")
 	not terraform.is_supplied(attribute.range)
 }
+
+_baseline_password_sources := {name: "expr" | some name in [
+	"admin_password", "administrator_login_password", "administrator_password", "auth_token", "client_secret",
+	"master_password", "password", "root_password", "administrator_login_password_wo", "administrator_password_wo",
+	"master_password_wo", "password_wo", "root_password_wo", "admin_user_password",
+]}
 
 # The nested blocks that hold passwords, each after its resource type.
 _baseline_password_blocks := [

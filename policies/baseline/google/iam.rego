@@ -165,7 +165,7 @@ _baseline_wide_grants contains binding if {
 	some binding in array.concat(from_documents, _baseline_json_bindings(types))
 }
 
-_baseline_bindings[document.address] := document.config.binding if {
+_baseline_bindings := {document.address: document.config.binding |
 	some document in terraform.data_sources("google_iam_policy", {"binding": google.grant}, {"modules": "all"})
 }
 

@@ -247,7 +247,7 @@ place(policy, statement) := places[0] if {
 	]
 } else := policy.range
 
-_documents[document.address] := document if {
+_documents := {document.address: document |
 	schema := {"statement": {"actions": "list(string)", "effect": "string", "sid": "string"}}
 	some document in terraform.data_sources("aws_iam_policy_document", schema, {"modules": "all"})
 }
