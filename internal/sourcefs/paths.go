@@ -15,17 +15,18 @@ func Relative(base, name string) string {
 // PathFrom returns the clean path that name means to someone in the folder dir.
 // After a link, ".." leads to the parent of the link's target, as it does for the system and for Terraform.
 func PathFrom(dir, name string) string {
-	if !filepath.IsAbs(name) && dir != "" {
-		name = dir + "/" + name
+	if filepath.IsAbs(name) {
+		dir = "/"
 	}
-	if last := strings.LastIndex(name+"/", "/../"); last >= 0 && filepath.IsAbs(name) {
-		parent, rest := name[:last+len("/..")], name[last+len("/.."):]
+	whole := dir + "/" + name + "/"
+	if last := strings.LastIndex(whole, "/../"); last >= 0 && filepath.IsAbs(dir) {
+		parent, rest := whole[:last+len("/..")], whole[last+len("/.."):]
 		physical, err := filepath.EvalSymlinks(parent)
 		if lexical, _ := filepath.EvalSymlinks(filepath.Clean(parent)); err == nil && physical != lexical {
 			return filepath.Join(physical, rest)
 		}
 	}
-	return filepath.Join(name)
+	return filepath.Join(dir, name)
 }
 
 // Within returns a path as seen from the folder dir, and reports whether it is that folder or lies below it.
