@@ -50,6 +50,13 @@ func (c *call) attempt(i int) (cty.Value, hcl.Diagnostics, error) {
 		}
 		return cty.NilVal, diags, nil
 	}
+	if value.IsKnown() && !isReference(expr) {
+		if doubt, found := stepIntoUnknown(expr, c.scope); found {
+			whole, err := c.survey(cty.TupleVal([]cty.Value{value, doubt}))
+			c.lift(whole.marks)
+			return cty.DynamicVal, nil, err
+		}
+	}
 	if value.IsKnown() && knownIsFinal(expr, c.scope) || tfvalue.HasOutline(value) && selects(expr) {
 		return value, nil, nil
 	}
@@ -59,6 +66,48 @@ func (c *call) attempt(i int) (cty.Value, hcl.Diagnostics, error) {
 	}
 	c.lift(found.marks)
 	return cty.DynamicVal, nil, err
+}
+
+// stepIntoUnknown finds an operand that is taken from an unknown value, as in coalesce("a", var.unknown.b).
+// The result may not need it, but the whole expression fails if the member turns out to be missing.
+func stepIntoUnknown(expr hclsyntax.Expression, scope Scope) (cty.Value, bool) {
+	var operands []hclsyntax.Expression
+	switch expr := expr.(type) {
+	case *hclsyntax.ScopeTraversalExpr:
+		if !scope.HasKnownParent(expr.Traversal) {
+			value, _ := scope.Evaluate(expr)
+			return value, !value.IsKnown()
+		}
+	case *hclsyntax.IndexExpr:
+		if value, _ := scope.Evaluate(expr.Collection); !value.IsKnown() && !tfvalue.HasOutline(value) {
+			return value, true
+		}
+		operands = append(operands, expr.Collection)
+	case *hclsyntax.RelativeTraversalExpr:
+		operands = append(operands, expr.Source)
+	case *hclsyntax.ParenthesesExpr:
+		operands = append(operands, expr.Expression)
+	case *hclsyntax.BinaryOpExpr:
+		if expr.Op != hclsyntax.OpLogicalAnd && expr.Op != hclsyntax.OpLogicalOr { // These two ignore an error that they do not need.
+			operands = append(operands, expr.LHS, expr.RHS)
+		}
+	case *hclsyntax.TupleConsExpr:
+		operands = expr.Exprs
+	case *hclsyntax.ObjectConsExpr:
+		for _, item := range expr.Items {
+			operands = append(operands, item.ValueExpr)
+		}
+	case *hclsyntax.FunctionCallExpr:
+		if name := strings.TrimPrefix(expr.Name, "core::"); name != "try" && name != "can" {
+			operands = expr.Args
+		}
+	}
+	for _, operand := range operands {
+		if value, found := stepIntoUnknown(operand, scope); found {
+			return value, true
+		}
+	}
+	return cty.NilVal, false
 }
 
 // selects reports whether an expression only picks a part of a value. A step into what is unknown gives no outline,
