@@ -87,6 +87,23 @@ resource "x" "y" {
   for_each = local.rows
   input    = contains(local.ids, each.key)
 }`,
+	"position before an unknown": `
+resource "aws_subnet" "a" {}
+locals { ids = concat(keys(local.rows), [aws_subnet.a.id]) }
+resource "x" "y" {
+  for_each = local.rows
+  input    = index(local.ids, each.key)
+}`,
+	"all subnets in each child": `
+resource "aws_subnet" "a" { count = var.n }
+module "m" {
+  source  = "./m"
+  count   = var.n
+  subnets = aws_subnet.a[*].id
+}
+-- m/main.tf --
+variable "subnets" { type = list(string) }
+resource "x" "y" { input = var.subnets }`,
 	"whole resources": `
 resource "aws_subnet" "a" {
   for_each   = local.rows

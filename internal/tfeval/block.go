@@ -9,6 +9,7 @@ import (
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/addr"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfexpr"
 )
 
 // Block is one instance of a declaration, or of a block nested in one.
@@ -152,11 +153,17 @@ func (b *Block) describeOnce(attribute *hclsyntax.Attribute, value cty.Value, c 
 	if !is || len(lone.Traversal) != 2 || c.depth > m.scope.Depth() || value.Type().IsPrimitiveType() {
 		return m.e.describe(value)
 	}
-	name := [2]string{lone.Traversal.RootName(), stepName(lone.Traversal, 1)}
-	if m.described[name] == nil {
-		m.described[name] = m.e.describe(value)
+	name := describedName{m.scope.Outer(c.depth), lone.Traversal.RootName(), stepName(lone.Traversal, 1)}
+	if m.e.described[name] == nil {
+		m.e.described[name] = m.e.describe(value)
 	}
-	return m.described[name]
+	return m.e.described[name]
+}
+
+// describedName is a name such as var.tags, with the scope throughout which it has one value.
+type describedName struct {
+	scope      *tfexpr.Scope
+	root, name string
 }
 
 // Source returns the text of an attribute's expression and its range, without evaluating it.

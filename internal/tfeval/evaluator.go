@@ -60,6 +60,7 @@ type Evaluator struct {
 	variables map[*tfconfig.Block]*variable
 	loads     map[loadKey]*load
 	scopes    map[scopeKey]*tfexpr.Scope
+	described map[describedName]*Value
 	// mounts holds each fetched package under the path where init would install it.
 	mounts       map[string]*sourcefs.Tree
 	requirements requirements
@@ -84,7 +85,7 @@ type Evaluator struct {
 func New(ctx context.Context, root *tfconfig.Module, options Options) *Evaluator {
 	e := &Evaluator{
 		ctx: ctx, options: options, moduleCount: 1,
-		variables: map[*tfconfig.Block]*variable{}, loads: map[loadKey]*load{},
+		variables: map[*tfconfig.Block]*variable{}, loads: map[loadKey]*load{}, described: map[describedName]*Value{},
 		scopes: map[scopeKey]*tfexpr.Scope{}, mounts: map[string]*sourcefs.Tree{},
 	}
 	parser := options.Loader.Parser

@@ -2,6 +2,7 @@ package tfeval
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -123,5 +124,24 @@ output "o" {
 	})
 	if value := e.root.Blocks(tfconfig.Output, tfconfig.AnyType, true)[0].Read("value").Value; value.Unknown || !slices.Contains(told, "s3cret") {
 		t.Errorf("the rule sees %+v, and %q are masked", value, told)
+	}
+}
+
+func TestASearchOfAKeptListGivesWhatAFirstSearchGives(t *testing.T) {
+	const module = `
+variable "u" { type = string }
+locals {
+  list   = ["a", "b", "a", "id-${var.u}", "c", var.u, "d"]
+  sought = ["a", "b", "c", "d", "e", "id-1"]
+}
+resource "x" "y" {
+  count = length(local.sought)
+  input = [index(%[1]s, local.sought[count.index]), contains(%[1]s, local.sought[count.index])]
+}`
+	kept := outline(evaluatorOf(t, fmt.Sprintf(module, "local.list"), limits.Set{}, nil))
+	// A list that depends on the instance is searched afresh each time.
+	fresh := outline(evaluatorOf(t, fmt.Sprintf(module, "[local.list, count.index][0]"), limits.Set{}, nil))
+	if !slices.Equal(kept, fresh) || len(kept) != 6 || !strings.HasPrefix(kept[1], "x.y[1] = [1,true]") {
+		t.Errorf("got\n%s\nwant\n%s", strings.Join(kept, "\n"), strings.Join(fresh, "\n"))
 	}
 }

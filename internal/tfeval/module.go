@@ -27,8 +27,7 @@ type Module struct {
 
 	declarations map[*tfconfig.Block]*declaration
 	// shared holds the values that are the same in every instance of their block.
-	shared    map[*hclsyntax.Attribute]*cell
-	described map[[2]string]*Value
+	shared map[*hclsyntax.Attribute]*cell
 }
 
 // declaration is the state of one top-level block in one module instance.
@@ -44,7 +43,6 @@ func (e *Evaluator) newModule(from loaded, call *Block) *Module {
 	m := &Module{
 		Config: from.config, Source: from.source, e: e, call: call, path: from.path, key: from.key,
 		declarations: map[*tfconfig.Block]*declaration{}, shared: map[*hclsyntax.Attribute]*cell{},
-		described: map[[2]string]*Value{},
 	}
 	if call != nil {
 		m.Address = call.Address

@@ -14,9 +14,11 @@ type Memo struct {
 	members         []cty.Value
 	// positions gives the first member with each searchKey.
 	positions map[any]int
+	// unsure holds the positions of the members that are not wholly known.
+	unsure []int
 }
 
-// candidates returns the members of the first argument that may equal the second, and the position of the first of them.
+// candidates returns the members of the first argument that decide a search for the second, and the position of the first of them.
 func (c *call) candidates() (members []cty.Value, start int) {
 	m := c.given[0].Memo
 	if m == nil {
@@ -24,22 +26,34 @@ func (c *call) candidates() (members []cty.Value, start int) {
 	}
 	if m.positions == nil {
 		m.members, m.positions = c.args[0].AsValueSlice(), map[any]int{}
-		for i := len(m.members) - 1; i >= 0; i-- {
-			m.positions[searchKey(m.members[i])] = i
+		for i, member := range m.members {
+			key := searchKey(member)
+			if _, repeated := m.positions[key]; !repeated {
+				m.positions[key] = i
+			}
+			if m.found.unknowns > 0 && !member.IsWhollyKnown() {
+				m.unsure = append(m.unsure, i)
+			}
 		}
 	}
 	key := searchKey(c.args[1])
-	position, found := m.positions[key]
-	switch {
-	case key == nil:
-		return m.members, 0
-	case found && (m.found.unknowns == 0 || c.builtin.result == cty.Bool):
-		// An unknown member before this one may be equal too, which matters only to a function that gives the position.
-		return m.members[position : position+1], position
-	case m.found.unknowns > 0:
+	if key == nil {
 		return m.members, 0
 	}
-	return nil, 0
+	position, found := m.positions[key]
+	// An unknown member may be equal too. If a known one is, that matters only to a function that gives the first position.
+	for _, i := range m.unsure {
+		if found && (i > position || c.builtin.result == cty.Bool) {
+			break
+		}
+		if !equal(m.members[i], c.args[1]).IsKnown() {
+			return m.members[i : i+1], i
+		}
+	}
+	if !found {
+		return nil, 0
+	}
+	return m.members[position : position+1], position
 }
 
 // searchKey is equal for equal strings and whole numbers, and nil for other values.
