@@ -32,7 +32,12 @@ func (p Parser) File(src []byte, filename string) (*hcl.File, hcl.Diagnostics) {
 	if strings.HasSuffix(filename, ".json") {
 		return p.jsonFile(src, filename)
 	}
-	return parse(p, src, filename, hcl.InitialPos, nativeSyntax, parseAfterHeader)
+	if statements, err := skim(src, filename, nativeSyntax, p.Limits); err == nil {
+		if file := parsePieces(src, filename, statements); file != nil {
+			return file, nil
+		}
+	}
+	return parse(p, src, filename, hcl.InitialPos, nativeSyntax, hclsyntax.ParseConfig)
 }
 
 func (p Parser) jsonFile(src []byte, filename string) (*hcl.File, hcl.Diagnostics) {
@@ -66,7 +71,7 @@ func parse[T any](
 	parser func([]byte, string, hcl.Pos) (T, hcl.Diagnostics),
 ) (none T, _ hcl.Diagnostics) {
 	refuse := func(err error) hcl.Diagnostics { return hcl.Diagnostics{Failure(hcl.Range{Filename: filename}, err)} }
-	if err := checkDepth(src, filename, syntax, p.Limits); err != nil {
+	if _, err := skim(src, filename, syntax, p.Limits); err != nil {
 		return none, refuse(err)
 	}
 	parsed, diagnostics := parser(src, filename, start)

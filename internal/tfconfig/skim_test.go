@@ -103,3 +103,8 @@ func FuzzCheckDepth(f *testing.F) {
 		}
 	})
 }
+
+func checkDepth(src []byte, filename string, syntax grammar, bounds limits.Set) error {
+	_, err := skim(src, filename, syntax, bounds)
+	return err
+}

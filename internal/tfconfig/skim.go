@@ -16,9 +16,10 @@ const (
 	jsonSyntax
 )
 
-// checkDepth refuses text that nests too deeply to be parsed: hcl's parsers recurse without a bound,
+// skim refuses text that nests too deeply to be parsed: hcl's parsers recurse without a bound,
 // and Go cannot recover from a stack overflow. It skims bytes because hcl's lexer costs half as much as a parse.
-func checkDepth(src []byte, filename string, syntax grammar, bounds limits.Set) error {
+// Of a native file it also finds the statements.
+func skim(src []byte, filename string, syntax grammar, bounds limits.Set) ([]statement, error) {
 	s := skimmer{src: src, maxNesting: int(bounds.Get(limits.Nesting)), maxDepth: int(bounds.Get(limits.SyntaxDepth))}
 	outermost := inBraces
 	if syntax == templateSyntax {
@@ -26,6 +27,7 @@ func checkDepth(src []byte, filename string, syntax grammar, bounds limits.Set) 
 	}
 	s.frames = append(make([]frame, 0, 16), frame{within: outermost})
 	for s.at < len(src) {
+		s.current.tokens++
 		switch within := s.top().within; {
 		case syntax == jsonSyntax:
 			s.skimJSON()
@@ -41,9 +43,10 @@ func checkDepth(src []byte, filename string, syntax grammar, bounds limits.Set) 
 			}
 		}
 		line := 1 + bytes.Count(src[:min(s.at, len(src))], []byte("\n"))
-		return bounds.Exceeded(limit, fmt.Sprintf("%s:%d", filename, line))
+		return nil, bounds.Exceeded(limit, fmt.Sprintf("%s:%d", filename, line))
 	}
-	return nil
+	s.endStatement()
+	return s.statements, nil
 }
 
 type enclosure uint8
@@ -72,6 +75,13 @@ type skimmer struct {
 	frames               []frame
 	operators            int
 	maxNesting, maxDepth int
+	statements           []statement
+	current              statement
+}
+
+func (s *skimmer) endStatement() {
+	s.current.end = min(s.at, len(s.src))
+	s.statements, s.current = append(s.statements, s.current), statement{start: s.at}
 }
 
 func (s *skimmer) top() *frame { return &s.frames[len(s.frames)-1] }
@@ -127,9 +137,13 @@ func (s *skimmer) skimCode() {
 		if top.within == inBraces {
 			s.endExpression()
 		}
+		if len(s.frames) == 1 {
+			s.endStatement()
+		}
 	case ',':
 		s.endExpression()
 	case '"':
+		s.current.tokens++ // The text and the closing quote are skimmed in one step.
 		s.push(frame{within: inQuotes})
 	case '{':
 		s.push(frame{within: inBraces, closer: '}'})
