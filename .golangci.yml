@@ -29,14 +29,14 @@ linters:
           deny:
             - {pkg: github.com/hashicorp/go-getter, desc: only pkg/fetch downloads}
         rego:
-          files: ["!**/pkg/policy/**", "!**/pkg/builtins/**", "!**/pkg/scan/**", "!$test"]
+          files: ["!**/internal/rego*/**", "!**/pkg/policy/**", "!**/pkg/builtins/**", "!**/pkg/scan/**", "!$test"]
           deny:
             - {pkg: github.com/open-policy-agent/opa, desc: Rego stays within the policy stages}
         supervisor:
           files: ["**/internal/supervise/**"]
           allow: [errors$, io$, os$, os/signal$, runtime$, slices$, strconv$, sync/atomic$, syscall$, time$, github.com/cfy-tfpolicy/cfy-tfpolicy/internal/supervise]
         no-terraform:
-          files: ["**/pkg/policy/**"]
+          files: ["**/internal/rego*/**", "**/pkg/policy/**"]
           deny:
             - {pkg: github.com/zclconf, desc: pkg/policy knows no Terraform}
             - {pkg: github.com/hashicorp, desc: pkg/policy knows no Terraform}
@@ -53,7 +53,6 @@ linters:
             - "**/pkg/limits/**"
             - "**/internal/watch/**"
             - "**/pkg/fetch/**"
-            - "**/pkg/policy/**"
             - "!$test"
           allow:
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/addr
@@ -66,6 +65,24 @@ linters:
             - github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits
           deny:
             - {pkg: github.com/cfy-tfpolicy/cfy-tfpolicy/, desc: this package uses only the foundations}
+        policies:
+          list-mode: lax
+          files:
+            - "**/internal/rego*/**"
+            - "**/pkg/policy/**"
+            - "!$test"
+          allow:
+            - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/addr
+            - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag
+            - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/document
+            - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/memo
+            - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs
+            - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/stack
+            - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest
+            - github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits
+            - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/rego
+          deny:
+            - {pkg: github.com/cfy-tfpolicy/cfy-tfpolicy/, desc: Rego uses only the foundations}
         terraform:
           list-mode: lax
           files:

@@ -10,6 +10,9 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/storage/inmem"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regopack"
 )
 
 // exactCompilations is how often the baseline is compiled with no more than the root modules so far need. After that, many
@@ -20,31 +23,31 @@ const exactCompilations = 2
 type baseline struct {
 	options Options
 	// rules names the rules, less those that the other policies have borrowed.
-	rules names
+	rules regocode.Names
 	// byType holds their definitions under each type or glob that they are about, or under "" if they apply to any tree.
-	byType map[string][]*packDefinition
+	byType map[string][]*regopack.Definition
 	globs  []string
 
 	mutex        sync.Mutex
 	compiled     *Set
-	held         excerpt
+	held         regopack.Excerpt
 	compilations int
-	// providers holds the start of each type that has been met, such as aws_.
-	providers names
+	// providers holds the start of each type that has been met, such as aws.
+	providers regocode.Names
 }
 
 // takeRules returns the rules of the Pack that are not among the given ones.
 func (b *baseline) takeRules(others []Rule) (rules []Rule) {
-	index := b.options.Pack.index()
-	b.rules, b.byType, b.providers = make(names, len(index.rules)), map[string][]*packDefinition{}, names{}
-	for _, rule := range index.rules {
-		if at, isTaken := slices.BinarySearchFunc(others, rule, byName); isTaken {
-			others[at].complete(rule)
+	pack := b.options.Pack
+	b.rules, b.byType, b.providers = make(regocode.Names, len(pack.Rules())), map[string][]*regopack.Definition{}, regocode.Names{}
+	for _, rule := range pack.Rules() {
+		if at, isTaken := slices.BinarySearchFunc(others, rule, regocode.ByName); isTaken {
+			others[at].Complete(rule)
 			continue
 		}
 		b.rules[rule.Name], rules = true, append(rules, rule)
-		for _, definition := range index.byPath[rulePackage+"."+rule.Name] {
-			for pattern := range strings.SplitSeq(definition.types, " ") {
+		for _, definition := range pack.Named(regocode.RulePackage + "." + rule.Name) {
+			for pattern := range strings.SplitSeq(definition.Types, " ") {
 				if b.byType[pattern] == nil && strings.Contains(pattern, "*") {
 					b.globs = append(b.globs, pattern)
 				}
@@ -56,11 +59,11 @@ func (b *baseline) takeRules(others []Rule) (rules []Rule) {
 }
 
 // about returns the definitions of rules that can find anything among some types, by the name of the rule.
-func (b *baseline) about(types map[string]bool) map[string][]*packDefinition {
-	found := map[string][]*packDefinition{}
-	add := func(definitions []*packDefinition) {
+func (b *baseline) about(types map[string]bool) map[string][]*regopack.Definition {
+	found := map[string][]*regopack.Definition{}
+	add := func(definitions []*regopack.Definition) {
 		for _, definition := range definitions {
-			name := strings.TrimPrefix(definition.path, rulePackage+".")
+			name := strings.TrimPrefix(definition.Path, regocode.RulePackage+".")
 			if !slices.Contains(found[name], definition) {
 				found[name] = append(found[name], definition)
 			}
@@ -80,11 +83,11 @@ func (b *baseline) about(types map[string]bool) map[string][]*packDefinition {
 
 // setWith returns compiled rules that include some definitions, which are for a root module with some types.
 // A trace quotes the source and names the variables, so it gets rules that are compiled from their text.
-func (b *baseline) setWith(ctx context.Context, needed []*packDefinition, types map[string]bool, traced bool) (*Set, error) {
-	index, wanted := b.options.Pack.index(), excerpt{}
+func (b *baseline) setWith(ctx context.Context, needed []*regopack.Definition, types map[string]bool, traced bool) (*Set, error) {
+	pack, wanted := b.options.Pack, regopack.Excerpt{}
 	if traced {
-		wanted.add(index, needed...)
-		modules, err := b.options.Pack.parse(wanted)
+		pack.Add(wanted, needed...)
+		modules, err := pack.Parse(wanted)
 		if err != nil {
 			return nil, err
 		}
@@ -95,14 +98,14 @@ func (b *baseline) setWith(ctx context.Context, needed []*packDefinition, types 
 	for name := range types {
 		b.providers[providerOf(name)] = true
 	}
-	if !slices.ContainsFunc(needed, func(definition *packDefinition) bool { return !b.held[definition] }) {
+	if !slices.ContainsFunc(needed, func(definition *regopack.Definition) bool { return !b.held[definition] }) {
 		return b.compiled, nil
 	}
 	maps.Copy(wanted, b.held)
-	wanted.add(index, needed...)
-	for _, definition := range index.definitions {
-		if b.compilations >= exactCompilations && definition.types != "" && b.providers[providerOf(definition.types)] {
-			wanted.add(index, definition)
+	pack.Add(wanted, needed...)
+	for _, definition := range pack.Definitions() {
+		if b.compilations >= exactCompilations && definition.Types != "" && b.providers[providerOf(definition.Types)] {
+			pack.Add(wanted, definition)
 		}
 	}
 	// The definitions have been through the compiler. It has only to arrange and index them.
@@ -111,7 +114,7 @@ func (b *baseline) setWith(ctx context.Context, needed []*packDefinition, types 
 			ast.StageSetModuleTree, ast.StageSetRuleTree, ast.StageBuildRuleIndices, ast.StageBuildComprehensionIndices,
 		}, stage)
 	})
-	set, err := b.compile(ctx, b.options.Pack.decode(wanted), skipped)
+	set, err := b.compile(ctx, pack.Decode(wanted), skipped)
 	if err == nil {
 		b.compiled, b.held, b.compilations = set, wanted, b.compilations+1
 	}
@@ -127,13 +130,13 @@ func (b *baseline) compile(ctx context.Context, modules map[string]*ast.Module, 
 	set = newSet(b.options)
 	set.modules = modules
 	for _, module := range set.modules {
-		set.names.addModule(module)
+		set.mentions.AddModule(module)
 	}
 	set.store = inmem.NewFromASTObject(ast.NewObject())
 	if set.txn, err = set.store.NewTransaction(ctx); err != nil {
 		return nil, err
 	}
-	if set.names.mayReadInput() || set.names.mayCall(ast.NowNanos) {
+	if set.mentions.MayReadInput() || set.mentions.MayCall(ast.NowNanos) {
 		// To tell where a result holds, watch then follows the calls between rules.
 		skipped = slices.DeleteFunc(skipped, func(stage ast.StageID) bool { return stage == ast.StageSetGraph })
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
 )
 
 // Capabilities lists what policies may use: OPA's functions but those that reach the network, and the given ones.
@@ -29,7 +31,7 @@ func (s *Set) capabilities() *ast.Capabilities {
 			return true
 		}
 		// The compiler writes calls of its own, to operators and internal functions.
-		return b.Infix == "" && !strings.HasPrefix(b.Name, "internal.") && !s.names.mayCall(b)
+		return b.Infix == "" && !strings.HasPrefix(b.Name, "internal.") && !s.mentions.MayCall(b)
 	})
 	for _, twin := range s.twins {
 		capabilities.Builtins = append(capabilities.Builtins, twin.Decl)
@@ -37,15 +39,6 @@ func (s *Set) capabilities() *ast.Capabilities {
 	return capabilities
 }
 
-func (n names) mayCall(function *ast.Builtin) bool {
-	for step := range strings.SplitSeq(function.Name, ".") {
-		if !n[step] {
-			return false
-		}
-	}
-	return true
-}
-
-func (n names) drawRandom() bool {
-	return n.mayCall(ast.RandIntn) || n.mayCall(ast.UUIDRFC4122)
+func drawsRandom(n regocode.Names) bool {
+	return n.MayCall(ast.RandIntn) || n.MayCall(ast.UUIDRFC4122)
 }

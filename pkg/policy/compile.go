@@ -10,6 +10,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/storage"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 )
 
@@ -20,13 +21,13 @@ func (s *Set) compile(ctx context.Context) *ast.Compiler {
 }
 
 func (s *Set) readsMetadata() bool {
-	return s.names.mayCall(ast.RegoMetadataRule) || s.names.mayCall(ast.RegoMetadataChain)
+	return s.mentions.MayCall(ast.RegoMetadataRule) || s.mentions.MayCall(ast.RegoMetadataChain)
 }
 
 // extend compiles the set again, with the functions and the parts of the Pack that a query names.
 func (s *Set) extend(ctx context.Context, query ast.Body) error {
-	s.names, s.twins = maps.Clone(s.names), maps.Clone(s.twins)
-	s.names.addMentions(query)
+	s.mentions, s.twins = maps.Clone(s.mentions), maps.Clone(s.twins)
+	s.mentions.AddMentions(query)
 	s.confineSchemas(query)
 	err := s.borrow(query)
 	s.compiler = s.compile(ctx)
@@ -45,7 +46,7 @@ func (s *Set) newCompiler(ctx context.Context) *ast.Compiler {
 		// These stages would also refuse a package that has a METADATA block in each of its files.
 		compiler.WithSkipStages(ast.StageParseMetadataBlocks, ast.StageSetAnnotationSet, ast.StageRewriteRegoMetadataCalls)
 	}
-	if !s.names.mayCall(ast.Print) {
+	if !s.mentions.MayCall(ast.Print) {
 		compiler.WithSkipStages(ast.StageCheckVoidCalls, ast.StageRewritePrintCalls)
 	}
 	return compiler
@@ -53,7 +54,7 @@ func (s *Set) newCompiler(ctx context.Context) *ast.Compiler {
 
 // compileIntact compiles all that does not depend on a broken name or on a rule that fails to compile.
 // It leaves the compiler nil if it cannot tell what that is.
-func (s *Set) compileIntact(ctx context.Context, broken names) (diagnostics diag.List) {
+func (s *Set) compileIntact(ctx context.Context, broken regocode.Names) (diagnostics diag.List) {
 	const attempts = 5
 	for range attempts {
 		s.dropUsers(broken)
@@ -66,10 +67,10 @@ func (s *Set) compileIntact(ctx context.Context, broken names) (diagnostics diag
 		for _, failure := range compiler.Errors {
 			what := "the policies"
 			if rule := s.ruleAt(failure.Location); rule != nil {
-				what = ruleName(rule)
+				what = regocode.RuleName(rule)
 				broken[what] = true
 			}
-			diagnostic := errorAt(failure.Location, "cannot compile %s: %s", what, s.explain(failure))
+			diagnostic := regocode.ErrorAt(failure.Location, "cannot compile %s: %s", what, s.explain(failure))
 			if !slices.Contains(diagnostics, diagnostic) {
 				diagnostics = append(diagnostics, diagnostic)
 			}
@@ -82,20 +83,20 @@ func (s *Set) compileIntact(ctx context.Context, broken names) (diagnostics diag
 }
 
 // dropUsers removes the rules that have or use a broken name: with part of a helper missing, they would find false issues.
-func (s *Set) dropUsers(broken names) {
+func (s *Set) dropUsers(broken regocode.Names) {
 	for known := 0; known < len(broken); {
 		known = len(broken)
 		for _, module := range s.modules {
 			for _, imported := range module.Imports {
-				if broken.mentionedIn(imported.Path) {
+				if broken.MentionedIn(imported.Path) {
 					broken[string(imported.Name())] = true
 				}
 			}
 			module.Rules = slices.DeleteFunc(module.Rules, func(rule *ast.Rule) bool {
-				if broken.mentionedIn(rule) {
-					broken[ruleName(rule)] = true
+				if broken.MentionedIn(rule) {
+					broken[regocode.RuleName(rule)] = true
 				}
-				return broken[ruleName(rule)]
+				return broken[regocode.RuleName(rule)]
 			})
 		}
 	}
@@ -148,7 +149,7 @@ func (s *Set) functions() (known []string) {
 	for _, module := range s.modules {
 		for _, rule := range module.Rules {
 			if len(rule.Head.Args) > 0 {
-				known = append(known, ruleName(rule), module.Package.Path.String()+"."+ruleName(rule))
+				known = append(known, regocode.RuleName(rule), module.Package.Path.String()+"."+regocode.RuleName(rule))
 			}
 		}
 	}

@@ -10,13 +10,14 @@ import (
 	"github.com/open-policy-agent/opa/v1/types"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/document"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regosource"
 )
 
 // offerConftestFunctions adds the functions with which the tests of conftest's policies read their sample plans.
 // They read JSON and YAML, and no file but the documents of the policy sources.
-func (s *Set) offerConftestFunctions(documents []file) {
+func (s *Set) offerConftestFunctions(documents []regosource.File) {
 	offer := func(name string, parameters []types.Type, read func(call topdown.BuiltinContext, first, second ast.String) (any, error)) {
-		if !s.names[name] {
+		if !s.mentions[name] {
 			return
 		}
 		s.twins[name] = &topdown.Builtin{
@@ -45,8 +46,8 @@ func (s *Set) offerConftestFunctions(documents []file) {
 	offer("parse_config_file", types.Args(types.S), func(call topdown.BuiltinContext, name, _ ast.String) (any, error) {
 		wanted := path.Join(path.Dir(call.Location.File), string(name))
 		for _, f := range documents {
-			if path.Clean(f.name) == wanted {
-				return parse(f.name, f.src)
+			if path.Clean(f.Name) == wanted {
+				return parse(f.Name, f.Content)
 			}
 		}
 		return nil, fmt.Errorf("the policy sources hold no JSON or YAML file %s", wanted)

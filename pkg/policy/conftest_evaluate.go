@@ -10,7 +10,10 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
 )
+
+const exceptionRule = "exception"
 
 // planEvaluation is one run of rules in conftest's style.
 type planEvaluation struct {
@@ -45,7 +48,7 @@ func needsPlan(rules []Rule) diag.Diagnostic {
 	}
 	return diag.Errorf(diag.Policy, diag.At(rules[0].File, rules[0].Line, 0),
 		"the %s, in conftest's style, cannot run without a plan: give --plan the output of terraform show -json, or set make_plan on the node",
-		ruleList(ruleNames))
+		regocode.RuleList(ruleNames))
 }
 
 func (e *planEvaluation) evaluate(ctx context.Context, rule *ruleState) {
@@ -67,8 +70,8 @@ func (e *planEvaluation) evaluate(ctx context.Context, rule *ruleState) {
 
 // lists reports whether one of some collections holds a string.
 func lists(collections ast.Value, wanted string) (found bool) {
-	eachMember(collections, func(members *ast.Term) {
-		eachMember(members.Value, func(member *ast.Term) { found = found || member.Value == ast.String(wanted) })
+	regocode.EachMember(collections, func(members *ast.Term) {
+		regocode.EachMember(members.Value, func(member *ast.Term) { found = found || member.Value == ast.String(wanted) })
 	})
 	return found
 }
@@ -80,7 +83,7 @@ func (e *planEvaluation) valueOf(ctx context.Context, path ast.Ref, result *outc
 		return nil
 	}
 	body := valueQuery(path)
-	if e.set.names[conftestDocument] {
+	if e.set.mentions[regocode.ConftestDocument] {
 		body[0].With = []*ast.With{e.plan.conftestFile()}
 	}
 	var failedCalls []topdown.Error
@@ -115,16 +118,19 @@ func (e *planEvaluation) note(note diag.Diagnostic) {
 func (p *Plan) conftestFile() *ast.With {
 	key := ast.StringTerm
 	file := ast.ObjectTerm(ast.Item(key("name"), key(path.Base(p.Path))), ast.Item(key("dir"), key(path.Dir(p.Path))))
-	return &ast.With{Target: ast.RefTerm(ast.DefaultRootDocument, key(conftestDocument)), Value: ast.ObjectTerm(ast.Item(key("file"), file))}
+	return &ast.With{
+		Target: ast.RefTerm(ast.DefaultRootDocument, key(regocode.ConftestDocument)),
+		Value:  ast.ObjectTerm(ast.Item(key("file"), file)),
+	}
 }
 
 // collectMessages takes the value of a rule in conftest's style. Where conftest would pass over a value that is no
 // message, a violation would go unreported, so that is an error.
 func (o *outcome) collectMessages(value ast.Value) {
-	results, isCollection := value.(collection)
+	results, isCollection := value.(regocode.Collection)
 	if !isCollection {
 		if object, is := value.(ast.Object); value != ast.Boolean(false) && (!is || object.Len() > 0) {
-			o.errors = append(o.errors, errorAt(nil,
+			o.errors = append(o.errors, regocode.ErrorAt(nil,
 				"its value is of type %s, not a set of messages; write `contains message if`", ast.ValueName(value)))
 		}
 		return
@@ -136,7 +142,7 @@ func (o *outcome) collectMessages(value ast.Value) {
 			message, hasMessage = Field[ast.String](object, ast.InternedTerm("msg"))
 		}
 		if !hasMessage {
-			o.errors = append(o.errors, errorAt(nil, "a result is neither a string nor an object with a msg that is a string"))
+			o.errors = append(o.errors, regocode.ErrorAt(nil, "a result is neither a string nor an object with a msg that is a string"))
 			return
 		}
 		issue := Issue{Message: string(message)}

@@ -1,12 +1,13 @@
 package policy
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/cover"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
 )
 
 // Coverage counts the lines, outside tests, on which every expression was tried and every rule matched.
@@ -39,13 +40,13 @@ func (c *LineCount) add(covered, lines int) {
 func coverageOf(tracer *cover.Cover, modules map[string]*ast.Module) *Coverage {
 	coverage, report := &Coverage{Files: []FileCoverage{}}, tracer.Report(modules)
 	for _, name := range slices.Sorted(maps.Keys(modules)) {
-		if isTestFile(name) || isPacked(name) {
+		if regocode.IsTestFile(name) || regocode.IsBuiltin(name) {
 			continue
 		}
 		file, covered := FileCoverage{File: name, NotCovered: []int{}}, 0
 		for _, rule := range modules[name].Rules {
-			last := rule.Location.Row + bytes.Count(rule.Location.Text, []byte("\n"))
-			for row := rule.Location.Row; row <= last && testPath(rule) == nil; row++ {
+			last := regocode.LastRow(rule)
+			for row := rule.Location.Row; row <= last && regocode.TestPath(rule) == nil; row++ {
 				if report.Files[name].IsNotCovered(row) {
 					file.NotCovered = append(file.NotCovered, row)
 				} else if report.IsCovered(name, row) {

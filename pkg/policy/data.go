@@ -13,6 +13,8 @@ import (
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/document"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regosource"
 )
 
 // mounting merges documents, each at the path of its folder.
@@ -23,32 +25,32 @@ type mounting struct {
 
 // mountFailure is a document that could not be put in its place, or a part of one.
 type mountFailure struct {
-	document file
-	place    dataPath
+	document regosource.File
+	place    regocode.DataPath
 	err      error
 }
 
 // mountData returns the merged documents. The rules have been parsed, and tell which documents are meant as data.
-func (s *Set) mountData(documents []file) (ast.Object, []mountFailure) {
+func (s *Set) mountData(documents []regosource.File) (ast.Object, []mountFailure) {
 	values, failures := make([]*document.Value, len(documents)), make([]error, len(documents))
 	for i, f := range documents {
-		values[i], failures[i] = document.Parse(f.name, f.src, document.Options{Limits: s.options.Limits})
+		values[i], failures[i] = document.Parse(f.Name, f.Content, document.Options{Limits: s.options.Limits})
 	}
-	mount := func(keptTops names) *mounting {
+	mount := func(keptTops regocode.Names) *mounting {
 		m := &mounting{root: map[string]any{}}
 		for i, f := range documents {
-			folder := path.Dir(f.path)
-			if keptTops[f.top] {
-				folder = path.Join(f.top, folder)
+			folder := path.Dir(f.Path)
+			if keptTops[f.Top] {
+				folder = path.Join(f.Top, folder)
 			}
 			m.add(f, folder, values[i].Plain(), failures[i])
 		}
 		return m
 	}
 	// The top folder of an archive is most often the name of the archive, but it may be a step of the data's path.
-	mounted, tops, kept := mount(nil), names{}, names{}
+	mounted, tops, kept := mount(nil), regocode.Names{}, regocode.Names{}
 	for _, f := range documents {
-		tops[f.top] = true
+		tops[f.Top] = true
 	}
 	if delete(tops, ""); len(tops) > 0 {
 		withTops := mount(tops)
@@ -65,7 +67,7 @@ func (s *Set) mountData(documents []file) (ast.Object, []mountFailure) {
 }
 
 // depthAt counts the steps of a path that lead to something.
-func (m *mounting) depthAt(place dataPath) int {
+func (m *mounting) depthAt(place regocode.DataPath) int {
 	object := m.root
 	for depth, step := range place {
 		member, exists := object[step]
@@ -77,12 +79,12 @@ func (m *mounting) depthAt(place dataPath) int {
 	return len(place)
 }
 
-func (m *mounting) add(f file, folder string, value any, err error) {
-	var place dataPath
+func (m *mounting) add(f regosource.File, folder string, value any, err error) {
+	var place regocode.DataPath
 	if folder != "." {
 		place = strings.Split(folder, "/")
 	}
-	if isEmptyYAML := value == nil && extension(f.path) != ".json"; isEmptyYAML && err == nil {
+	if isEmptyYAML := value == nil && !f.IsJSON(); isEmptyYAML && err == nil {
 		return
 	}
 	for _, key := range slices.Backward(place) {
@@ -99,7 +101,7 @@ func (m *mounting) add(f file, folder string, value any, err error) {
 	m.merge(f, m.root, object, nil)
 }
 
-func (m *mounting) merge(f file, into, from map[string]any, at dataPath) {
+func (m *mounting) merge(f regosource.File, into, from map[string]any, at regocode.DataPath) {
 	for _, key := range slices.Sorted(maps.Keys(from)) {
 		existing, taken := into[key]
 		left, wasObject := existing.(map[string]any)
@@ -117,17 +119,17 @@ func (m *mounting) merge(f file, into, from map[string]any, at dataPath) {
 }
 
 // dataReads lists the places below data that the policies read, other than their own rules.
-func (s *Set) dataReads() (places []dataPath) {
-	defined := names{}
-	for rule := range definitions(s.modules) {
-		defined[pathOf(rule).String()] = true
+func (s *Set) dataReads() (places []regocode.DataPath) {
+	defined := regocode.Names{}
+	for rule := range regocode.Definitions(s.modules) {
+		defined[regocode.PathOf(rule).String()] = true
 	}
-	for rule := range definitions(s.modules) {
-		eachReference(rule.Module, rule, func(place dataPath, isBare bool) {
+	for rule := range regocode.Definitions(s.modules) {
+		regocode.EachReference(rule.Module, rule, func(place regocode.DataPath, isBare bool) {
 			for steps := 1; steps <= len(place) && !isBare; steps++ {
 				isBare = defined[place[:steps].String()]
 			}
-			if !isBare && (len(place) == 0 || place[0] != conftestDocument && (place[0] != libraryPackage || s.hidesLibrary)) {
+			if !isBare && (len(place) == 0 || place[0] != regocode.ConftestDocument && (place[0] != regocode.LibraryPackage || s.hidesLibrary)) {
 				places = append(places, place)
 			}
 		})
@@ -138,23 +140,23 @@ func (s *Set) dataReads() (places []dataPath) {
 // judgeMounting returns an error for each document that could not be mounted. A repository's own settings are not meant
 // as data, and nor are the sample plans beside policies for conftest, so those count only if a rule reads in their place.
 func (s *Set) judgeMounting(failures []mountFailure) (diagnostics diag.List) {
-	reads, told := sync.OnceValue(s.dataReads), names{}
+	reads, told := sync.OnceValue(s.dataReads), regocode.Names{}
 	for _, failure := range failures {
 		f := failure.document
-		spoilt := func(read dataPath) bool {
+		spoilt := func(read regocode.DataPath) bool {
 			if len(failure.place) > 0 || len(read) == 0 {
-				return failure.place.overlaps(read)
+				return failure.place.Overlaps(read)
 			}
 			// A file at the top that cannot be parsed may hold any key, so it is blamed for one that nothing else defines.
 			return s.data.Get(ast.StringTerm(read[0])) == nil && !s.hasPackageIn(read[0])
 		}
-		if told[f.name] || (f.isHidden() || len(s.planRules) > 0) && !slices.ContainsFunc(reads(), spoilt) {
+		if told[f.Name] || (f.IsHidden() || len(s.planRules) > 0) && !slices.ContainsFunc(reads(), spoilt) {
 			continue
 		}
-		told[f.name] = true
+		told[f.Name] = true
 		cause := diag.From(diag.Policy, failure.err)[0]
 		diagnostics = append(diagnostics, diag.Diagnostic{
-			Code: diag.Policy, Message: "cannot load the data: " + cause.Message, Range: diag.At(f.name, cause.Range.Start.Line, 0), Err: cause.Err,
+			Code: diag.Policy, Message: "cannot load the data: " + cause.Message, Range: diag.At(f.Name, cause.Range.Start.Line, 0), Err: cause.Err,
 		})
 	}
 	return diagnostics

@@ -6,14 +6,15 @@ import (
 	"slices"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regopack"
 )
 
 // Evaluate runs each rule in each module instance, or once on the plan if it is in conftest's style. When ctx ends it
 // returns at once, with what it has and a diagnostic that names the rule that was running.
 func (s *Set) Evaluate(ctx context.Context, rules []Rule, root Root, hooks Hooks) (results Results) {
 	var own, packed, onPlan group
-	var needed []*packDefinition
-	var relevant map[string][]*packDefinition
+	var needed []*regopack.Definition
+	var relevant map[string][]*regopack.Definition
 	if s.baseline != nil {
 		relevant = s.baseline.about(root.Types)
 	}
@@ -28,7 +29,7 @@ func (s *Set) Evaluate(ctx context.Context, rules []Rule, root Root, hooks Hooks
 			needed = append(needed, relevant[rule.Name]...)
 		}
 	}
-	results.Notes = s.missingInputs(own.rules, root)
+	results.Notes = s.optionalInputs.Missing(own.rules, root.Input, root.Plan != nil)
 	own.run(ctx, &results, func() Results { return s.evaluateInModules(ctx, own.rules, root, hooks) })
 	packed.run(ctx, &results, func() Results {
 		set, err := await(ctx, func() (*Set, error) { return s.baseline.setWith(ctx, needed, root.Types, hooks.Trace != nil) })

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
 )
 
 // maxErrorsAtOnePlace bounds the report of an expression that fails differently for each of many resources.
@@ -51,7 +52,7 @@ func (l *errorLog) diagnostics() (diagnostics diag.List) {
 		if entry.module != "" {
 			where = " in " + entry.module
 		}
-		diagnostic.Message = fmt.Sprintf("the %s failed%s: %s", ruleList(entry.rules), where, entry.Message)
+		diagnostic.Message = fmt.Sprintf("the %s failed%s: %s", regocode.RuleList(entry.rules), where, entry.Message)
 		diagnostics = append(diagnostics, diagnostic)
 	}
 	return diagnostics

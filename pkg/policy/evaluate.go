@@ -9,6 +9,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -98,7 +99,7 @@ func (e *evaluation) start(ctx context.Context, rule *Rule) {
 }
 
 func (e *evaluation) evaluate(ctx context.Context, rule *ruleState, module int) {
-	if rule.Scope == scopeRoot && module > 0 {
+	if rule.Scope == regocode.ScopeRoot && module > 0 {
 		return
 	}
 	e.run.Module = module
@@ -136,7 +137,7 @@ func (e *evaluation) runOnce(ctx context.Context, rule Rule, second bool) (resul
 	}
 	e.cache, e.run.Second = *cache, second
 	e.run.restart()
-	path := packagePath().Append(ast.StringTerm(rule.Name))
+	path := regocode.PackagePath().Append(ast.StringTerm(rule.Name))
 	e.run.Mark(e.set.watched.inputTraits(path))
 
 	var solutions []topdown.QueryResult

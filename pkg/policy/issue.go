@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
 )
 
 // Issue is what one rule says of one range.
@@ -22,17 +24,11 @@ type Issue struct {
 
 func (i Issue) namesItsModule() bool { return i.Range.Get(ast.InternedTerm("module")) != nil }
 
-// collection is a set or an array.
-type collection interface {
-	Len() int
-	Foreach(func(*ast.Term))
-}
-
 // collect takes the value of a rule. Its errors name types and never values, which may be secret.
 func (o *outcome) collect(value ast.Value) {
-	issues, ok := value.(collection)
+	issues, ok := value.(regocode.Collection)
 	if !ok {
-		o.errors = append(o.errors, errorAt(nil,
+		o.errors = append(o.errors, regocode.ErrorAt(nil,
 			"its value is of type %s, not a set of issues; write `contains tflint.issue(message, range) if`", ast.ValueName(value)))
 		return
 	}
@@ -61,7 +57,7 @@ func (o *outcome) collect(value ast.Value) {
 			o.issues = append(o.issues, Issue{Message: string(message), Range: where})
 			return
 		}
-		o.errors = append(o.errors, errorAt(nil, "%s", wrong))
+		o.errors = append(o.errors, regocode.ErrorAt(nil, "%s", wrong))
 	})
 }
 

@@ -1,9 +1,9 @@
-// Package policy loads, compiles, evaluates and tests Rego. It knows no Terraform: the caller brings the built-in functions.
+// Package policy runs Rego: it compiles a set of policies, and evaluates their rules, their tests or a query.
+// It knows no Terraform: the caller brings the built-in functions.
 package policy
 
 import (
 	"context"
-	"io/fs"
 	"maps"
 	"slices"
 
@@ -13,21 +13,14 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regolint"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regosource"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
 // Source is a tree of policies and data documents.
-type Source struct {
-	// Name stands before each path in messages.
-	Name string
-	FS   fs.FS
-	// File, if set, is the only file that is read.
-	File string
-	// Archive says that the tree was unpacked, so that a lone top folder may be only the archive's name.
-	Archive bool
-	// Baseline stands for the rules of Options.Pack, in place of FS.
-	Baseline bool
-}
+type Source = regosource.Source
 
 // Options says how policies are loaded.
 type Options struct {
@@ -51,7 +44,7 @@ type Options struct {
 type Set struct {
 	options  Options
 	modules  map[string]*ast.Module      // as parsed
-	names    names                       // all that the modules mention
+	mentions regocode.Names              // all that the modules mention
 	twins    map[string]*topdown.Builtin // of the JSON schema functions that the modules call, and conftest's functions
 	declared map[string]*ast.Builtin     // Options.Builtins, by name
 	compiler *ast.Compiler
@@ -67,14 +60,13 @@ type Set struct {
 	// hidesLibrary is true if the sources have a package or data under the library's name.
 	hidesLibrary bool
 	// planRules holds the path of each rule in conftest's style, by name.
-	planRules map[string]ast.Ref
-	// optionalInputs holds, by the name of a rule, what it reads of the parts of input that a check may lack.
-	optionalInputs map[string][]inputRead
+	planRules      map[string]ast.Ref
+	optionalInputs regolint.OptionalInputs
 	revisions      map[string]string
 }
 
 func newSet(options Options) *Set {
-	return &Set{options: options, names: names{}, twins: map[string]*topdown.Builtin{}, planRules: map[string]ast.Ref{}}
+	return &Set{options: options, mentions: regocode.Names{}, twins: map[string]*topdown.Builtin{}, planRules: map[string]ast.Ref{}}
 }
 
 // Revisions returns the revision of each bundle that states one, by the name of its source.
@@ -105,26 +97,29 @@ func Load(ctx context.Context, sources []Source, options Options) (*Set, diag.Li
 }
 
 func load(ctx context.Context, sources []Source, options Options) (*Set, diag.List) {
-	tree := readSources(ctx, sources, options)
-	if len(tree.diagnostics) > 0 {
-		return nil, tree.diagnostics
+	files := regosource.Read(ctx, sources, options.Key, options.Limits)
+	if len(files.Diagnostics) > 0 {
+		return nil, files.Diagnostics
 	}
 	set := newSet(options)
-	set.revisions = tree.revisions
+	set.revisions = files.Revisions
 	if slices.ContainsFunc(sources, func(source Source) bool { return source.Baseline }) {
 		set.baseline = &baseline{options: options}
 	}
-	if len(tree.policies)+len(tree.documents) == 0 && set.baseline != nil && !options.Tests && len(options.Namespaces) == 0 {
+	if len(files.Policies)+len(files.Documents) == 0 && set.baseline != nil && !options.Tests && len(options.Namespaces) == 0 {
 		set.rules = set.baseline.takeRules(nil)
 		return set, nil
 	}
-	diagnostics := set.build(ctx, tree)
+	diagnostics := set.build(ctx, files)
 	if set.compiler == nil || options.Tests && len(diagnostics) > 0 {
 		return nil, diagnostics
 	}
 	compiled := len(diagnostics) == 0
 	if compiled {
-		diagnostics = set.review()
+		found := regolint.Review(set.program(), regolint.Options{
+			Data: set.data, ChoseNamespaces: len(options.Namespaces) > 0, Misspelling: options.Misspelling,
+		})
+		diagnostics, set.notes, set.optionalInputs = found.Diagnostics, append(set.notes, found.Notes...), found.Inputs
 	}
 	if options.Tests || len(sources) == 0 {
 		set.notes = append(set.notes, diagnostics...) // Tests may be written before the rules are whole.
@@ -132,7 +127,7 @@ func load(ctx context.Context, sources []Source, options Options) (*Set, diag.Li
 	}
 	if len(set.rules) == 0 {
 		if compiled {
-			diagnostics = append(diagnostics, noRules(sources))
+			diagnostics = append(diagnostics, regolint.NoRules(namesOf(sources)))
 		}
 		return nil, diagnostics
 	}
@@ -141,15 +136,15 @@ func load(ctx context.Context, sources []Source, options Options) (*Set, diag.Li
 }
 
 // build parses, mounts and compiles. It leaves the compiler nil if nothing can run.
-func (s *Set) build(ctx context.Context, tree *tree) diag.List {
+func (s *Set) build(ctx context.Context, files regosource.Files) diag.List {
 	s.declared = make(map[string]*ast.Builtin, len(s.options.Builtins))
 	for _, function := range s.options.Builtins {
 		s.declared[function.Name] = function
 	}
-	broken, diagnostics := s.parse(tree.policies)
-	s.offerConftestFunctions(tree.documents)
-	data, unmounted := s.mountData(tree.documents)
-	s.hidesLibrary = s.hidesLibrary || data.Get(ast.StringTerm(libraryPackage)) != nil
+	broken, diagnostics := s.parse(files.Policies)
+	s.offerConftestFunctions(files.Documents)
+	data, unmounted := s.mountData(files.Documents)
+	s.hidesLibrary = s.hidesLibrary || data.Get(ast.StringTerm(regocode.LibraryPackage)) != nil
 	s.data, s.store = data, inmem.NewFromASTObject(data)
 	var err error
 	if s.txn, err = s.store.NewTransaction(ctx); err == nil {
@@ -170,12 +165,18 @@ func (s *Set) build(ctx context.Context, tree *tree) diag.List {
 	}
 	if s.rules = s.listRules(); s.baseline != nil {
 		s.rules = append(s.rules, s.baseline.takeRules(s.rules)...)
-		slices.SortFunc(s.rules, byName)
+		slices.SortFunc(s.rules, regocode.ByName)
 	}
 	return diagnostics
 }
 
-// review looks for rules that can never fire. It returns those that are sure to be mistakes, and notes the others.
-func (s *Set) review() diag.List {
-	return slices.Concat(s.unreachableRules(), s.findUndefinedData(), s.reviewReads())
+func namesOf(sources []Source) (names []string) {
+	for _, source := range sources {
+		names = append(names, source.Name)
+	}
+	return names
+}
+
+func (s *Set) program() regocode.Program {
+	return regocode.Program{Compiler: s.compiler, Parsed: s.modules, Builtins: s.declared, PlanRules: s.planRules}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
 )
 
 // fewModules is how many modules are compiled as they are, since joining them would cost more than it saves.
@@ -39,8 +41,8 @@ type joinedModule struct {
 
 // meaningsIn returns the path of each name that a module imports, and "" for each other name in it.
 func meaningsIn(module *ast.Module) map[string]string {
-	mentioned := names{}
-	mentioned.addModule(module)
+	mentioned := regocode.Names{}
+	mentioned.AddModule(module)
 	meanings := make(map[string]string, len(mentioned))
 	for name := range mentioned {
 		meanings[name] = ""

@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"github.com/open-policy-agent/opa/v1/topdown/print"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
 )
 
 // output writes to the hooks until it is closed: a query that was given up on may run on after its caller has returned.
@@ -20,7 +22,7 @@ type output struct {
 // Print takes a call of print in a policy.
 func (o *output) Print(call print.Context, text string) error {
 	o.run.Mark(ReadModule) // So that it prints in each module instance.
-	o.writeLine(o.hooks.Print, atLine(errorAt(call.Location, "").Range, text))
+	o.writeLine(o.hooks.Print, atLine(regocode.ErrorAt(call.Location, "").Range, text))
 	return nil
 }
 

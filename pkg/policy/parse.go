@@ -6,86 +6,43 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regosource"
 )
 
 // parse fills in the modules. It returns the names that the files which do not parse may define.
-func (s *Set) parse(files []file) (broken names, diagnostics diag.List) {
-	s.modules, broken = make(map[string]*ast.Module, len(files)), names{}
-	p := parser{v1: parserOptions(ast.RegoV1), limits: s.options.Limits}
-	for _, f := range files {
-		module, err := p.parse(f)
-		if err == nil {
-			s.modules[f.name], s.notes = module, append(s.notes, p.notes...)
-			s.hidesLibrary = s.hidesLibrary || packageName(module) == libraryPackage
-			continue
-		}
-		broken.addLineStarts(f.src)
-		first := regoErrors(err)[0] // The others mostly follow from it.
-		diagnostic := errorAt(first.Location, "cannot parse the policy: %s", first.Message)
-		diagnostic.Range.Filename, diagnostic.Err = f.name, err
-		diagnostics = append(diagnostics, diagnostic)
-	}
+func (s *Set) parse(files []regosource.File) (broken regocode.Names, _ diag.List) {
+	parsed := regosource.Parse(files, s.options.Limits)
+	s.modules, s.notes = parsed.Modules, append(s.notes, parsed.Notes...)
 	if !s.options.Tests {
 		dropTests(s.modules)
 	}
 	for _, module := range s.modules {
-		s.names.addModule(module)
+		s.mentions.AddModule(module)
+		s.hidesLibrary = s.hidesLibrary || regocode.PackageName(module) == regocode.LibraryPackage
 	}
 	for _, module := range s.modules {
 		s.confineSchemas(module)
 	}
-	return broken, diagnostics
+	return parsed.Broken, parsed.Diagnostics
 }
 
-// parserOptions names the capabilities, which the parser would otherwise list again for each file.
-func parserOptions(version ast.RegoVersion) ast.ParserOptions {
-	return ast.ParserOptions{
-		RegoVersion: version, Capabilities: ast.CapabilitiesForThisVersion(ast.CapabilitiesRegoVersion(version)),
+// dropTests spares a check the compiling of tests. The rest of a test file stays, since it may define rules or their helpers.
+func dropTests(modules map[string]*ast.Module) {
+	isSpare := func(rule *ast.Rule) bool {
+		return regocode.IsTestFile(rule.Location.File) && regocode.TestPath(rule) != nil
 	}
-}
-
-type parser struct {
-	v1, v0 ast.ParserOptions
-	limits limits.Set
-	// notes are those on the last file.
-	notes diag.List
-}
-
-func (p *parser) parse(f file) (*ast.Module, error) {
-	text, err := sourcefs.DecodeText(f.src)
-	if err != nil {
-		return nil, err
+	rules := slices.Collect(regocode.Definitions(modules))
+	if !slices.ContainsFunc(rules, isSpare) {
+		return
 	}
-	if mayOverflow(text, p.limits) {
-		return nil, p.limits.Exceeded(limits.SyntaxDepth, "the policy")
+	needed := regocode.Names{}
+	for _, rule := range slices.DeleteFunc(rules, isSpare) {
+		needed.AddMentions(rule)
 	}
-	module, err := p.parseEitherVersion(f.name, text)
-	if err != nil {
-		return nil, err
+	for _, module := range modules {
+		module.Rules = slices.DeleteFunc(module.Rules, func(rule *ast.Rule) bool {
+			return isSpare(rule) && !needed[regocode.RuleName(rule)]
+		})
 	}
-	return module, checkDepth(module, p.limits)
-}
-
-func (p *parser) parseEitherVersion(name string, text []byte) (*ast.Module, error) {
-	module, err := p.parseAnnotated(name, text, p.v1)
-	if err == nil {
-		return module, nil
-	}
-	if isTooDeep(err) {
-		return nil, p.limits.Exceeded(limits.SyntaxDepth, "the policy")
-	}
-	if p.v0.Capabilities == nil {
-		p.v0 = parserOptions(ast.RegoV0)
-	}
-	// Version 0 would read `x := 1 if { y }` as two rules, the second named if.
-	if old, oldErr := p.parseAnnotated(name, text, p.v0); oldErr == nil && !slices.ContainsFunc(old.Rules, isNamedAsKeyword) {
-		return old, nil
-	}
-	return nil, err
-}
-
-func isNamedAsKeyword(rule *ast.Rule) bool {
-	return ruleName(rule) == "if" || ruleName(rule) == "contains" && len(rule.Head.Args) == 0
 }

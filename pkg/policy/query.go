@@ -9,6 +9,8 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/topdown"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regosource"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 )
 
@@ -28,9 +30,9 @@ func (s *Set) Query(ctx context.Context, query string, root Root, module int, ho
 // answer compiles its set again, with the functions that the query names.
 func (s *session) answer(ctx context.Context, query string, module int) (any, error) {
 	set := s.set
-	body, err := ast.ParseBodyWithOpts(query, parserOptions(ast.RegoV1))
+	body, err := ast.ParseBodyWithOpts(query, regosource.ParserOptions(ast.RegoV1))
 	if err != nil {
-		return nil, errors.New("cannot parse the query: " + regoErrors(err)[0].Message)
+		return nil, errors.New("cannot parse the query: " + regocode.Errors(err)[0].Message)
 	}
 	if len(body) == 0 {
 		return nil, errors.New("cannot parse the query: it is empty")
@@ -48,15 +50,16 @@ func (s *session) answer(ctx context.Context, query string, module int) (any, er
 		body = ast.NewBody(capture)
 	}
 	compiler := set.compiler.QueryCompiler().
-		WithContext(ast.NewQueryContext().WithPackage(&ast.Package{Path: packagePath()})).
+		WithContext(ast.NewQueryContext().WithPackage(&ast.Package{Path: regocode.PackagePath()})).
 		WithEnablePrintStatements(true).
 		WithStrict(false)
 	if body, err = compiler.Compile(body); err != nil {
-		return nil, errors.New("cannot compile the query: " + set.explainQuery(term, regoErrors(err)[0]))
+		return nil, errors.New("cannot compile the query: " + set.explainQuery(term, regocode.Errors(err)[0]))
 	}
 	s.run.Module = module
 	solutions, failures := solve(ctx, s.query(body).WithQueryCompiler(compiler))
-	if s.run.Second = hasConflict(failures) && s.run.traitsSince(0)&SawInstances != 0; s.run.Second {
+	// A query has no issues to unite, so it gets the second run only in place of a first that has failed.
+	if s.run.Second = hasConflict(failures) && needsSecondRun(s.run.traitsSince(0), failures); s.run.Second {
 		solutions, failures = solve(ctx, s.query(body).WithQueryCompiler(compiler))
 	}
 	if len(failures) > 0 {
@@ -88,7 +91,7 @@ func (s *Set) explainQuery(term *ast.Term, failure *ast.Error) string {
 	if !isName {
 		return s.explain(failure)
 	}
-	known := membersOf(s.compiler.RuleTree.Find(packagePath()), nil)
+	known := regocode.MembersOf(s.compiler.RuleTree.Find(regocode.PackagePath()), nil)
 	for _, rule := range s.rules { // The baseline's rules are compiled only if the query names them.
 		known = append(known, rule.Name)
 	}

@@ -1,6 +1,10 @@
 package policy
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
+)
 
 // reusable is the outcome of a rule that read nothing of its module instance, other than that some blocks are not there.
 // Rules are deterministic, so it would be the same in every module instance that lacks those blocks too.
@@ -17,7 +21,7 @@ func (r *reusable) holdsIn(library Library, module int) bool {
 
 func (e *evaluation) offerForReuse(rule *ruleState, result outcome) {
 	traits := result.record.traits
-	if !e.sharesWork() || traits&ReadModule != 0 || traits&TookModuleRange != 0 && rule.Scope == scopeAll {
+	if !e.sharesWork() || traits&ReadModule != 0 || traits&TookModuleRange != 0 && rule.Scope == regocode.ScopeAll {
 		return
 	}
 	var lacked []Selection

@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
 )
 
 // Root is what rules are evaluated against: one root module and the instances of its children.
@@ -53,7 +55,7 @@ type Selection struct {
 
 // withPlan makes the plan a member of input.
 func (r Root) withPlan() Root {
-	input := ast.NewObject(ast.Item(ast.StringTerm(planInput), r.Plan.Document()))
+	input := ast.NewObject(ast.Item(ast.StringTerm(regocode.PlanInput), r.Plan.Document()))
 	if r.Input != nil {
 		r.Input.Foreach(input.Insert)
 	}

@@ -17,7 +17,7 @@ const confinedSuffix = "_confined"
 // confineSchemas renames the calls in a module or query.
 func (s *Set) confineSchemas(code any) {
 	for _, function := range []*ast.Builtin{ast.JSONMatchSchema, ast.JSONSchemaVerify} {
-		if !s.names.mayCall(function) {
+		if !s.mentions.MayCall(function) {
 			continue
 		}
 		twin := *function

@@ -12,9 +12,10 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/metrics"
 	"github.com/open-policy-agent/opa/v1/topdown"
-	"github.com/open-policy-agent/opa/v1/types"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regoprobe"
 )
 
 // Hooks receive what policy authors ask to see, a whole line at a time, neither escaped nor masked. Each may be nil.
@@ -45,7 +46,7 @@ type session struct {
 
 // begin starts a session that ctx can cancel. Once end returns, the hooks get nothing more.
 func (s *Set) begin(ctx context.Context, root Root, hooks Hooks) (_ *session, end func()) {
-	if root.Plan != nil && s.names.mayReadInput() {
+	if root.Plan != nil && s.mentions.MayReadInput() {
 		root = root.withPlan()
 	}
 	started := &session{
@@ -64,15 +65,19 @@ func (s *Set) begin(ctx context.Context, root Root, hooks Hooks) (_ *session, en
 
 // bindFunctions takes from the set which functions the code may call.
 func (s *session) bindFunctions() {
-	s.drawsRandom, s.functions = s.set.names.drawRandom(), maps.Clone(s.set.twins)
+	s.drawsRandom, s.functions = drawsRandom(s.set.mentions), maps.Clone(s.set.twins)
 	implemented := s.root.Library.Functions(s.run)
 	for _, declaration := range s.set.options.Builtins {
 		s.functions[declaration.Name] = builtinOf(declaration, implemented[declaration.Name])
 	}
-	void := types.NewVariadicFunction(nil, types.A, nil)
-	for name, probe := range s.probeFunctions() {
-		s.functions[name] = builtinOf(&ast.Builtin{Name: name, Decl: void, CanSkipBctx: true}, probe)
-	}
+	maps.Copy(s.functions, regoprobe.Listener{
+		Read: func(object ast.Object, key string) { s.root.Library.Read(s.run, object, key) },
+		Comprehension: func(id ast.Value) {
+			if s.cache != nil {
+				s.cache.useComprehension(id)
+			}
+		},
+	}.Functions())
 }
 
 func builtinOf(declaration *ast.Builtin, function Function) *topdown.Builtin {
@@ -157,16 +162,16 @@ func hasConflict(diagnostics diag.List) bool { return slices.ContainsFunc(diagno
 // evaluationErrors takes the calls that failed during a query, and the error that ended it or nil.
 func evaluationErrors(failedCalls []topdown.Error, err error) (diagnostics diag.List) {
 	for _, failure := range failedCalls {
-		diagnostics = append(diagnostics, errorAt(failure.Location, "%s", failure.Message))
+		diagnostics = append(diagnostics, regocode.ErrorAt(failure.Location, "%s", failure.Message))
 	}
 	if failure, is := errors.AsType[*topdown.Error](err); is {
-		diagnostic := errorAt(failure.Location, "%s", failure.Message)
+		diagnostic := regocode.ErrorAt(failure.Location, "%s", failure.Message)
 		if failure.Code == topdown.ConflictErr {
 			diagnostic.Err = errConflict
 		}
 		return append(diagnostics, diagnostic)
 	} else if err != nil {
-		return append(diagnostics, errorAt(nil, "%v", err))
+		return append(diagnostics, regocode.ErrorAt(nil, "%v", err))
 	}
 	return diagnostics
 }

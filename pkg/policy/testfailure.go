@@ -6,6 +6,8 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/topdown"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
 )
 
 // stopTracer notes how far the body of a test got, for each of its cases, to explain a failure. OPA's tester could
@@ -43,7 +45,7 @@ func (t *stopTracer) TraceEvent(event topdown.Event) {
 		t.passed[t.current] = true
 	case event.Op == topdown.TestCaseOp:
 		t.current = ""
-		eachMember(expr.Operand(0).Value, func(key *ast.Term) { t.current += "[" + key.String() + "]" })
+		regocode.EachMember(expr.Operand(0).Value, func(key *ast.Term) { t.current += "[" + key.String() + "]" })
 	case event.Op == topdown.EnterOp:
 		_, isRule := event.Node.(*ast.Rule)
 		t.everys[event.QueryID] = !isRule && (t.everys[event.ParentID] || event.ParentID == t.body && isExpr && expr.IsEvery())

@@ -8,6 +8,8 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/types"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
 )
 
 // A check runs a rule once or twice, and unites the issues. A test reads a rule in the middle of its own query, so there
@@ -26,17 +28,17 @@ const (
 
 // withStandIns returns the modules with a standIn for each rule. It changes none of those given.
 func withStandIns(modules map[string]*ast.Module) (map[string]*ast.Module, error) {
-	changed, source, seen := maps.Clone(modules), []string{"package " + rulePackage}, map[string]bool{}
+	changed, source, seen := maps.Clone(modules), []string{"package " + regocode.RulePackage}, map[string]bool{}
 	for file, module := range modules {
-		if packageName(module) != rulePackage {
+		if regocode.PackageName(module) != regocode.RulePackage {
 			continue
 		}
 		changed[file] = module.Copy()
 		for _, rule := range changed[file].Rules {
-			if !isCheck(rule) {
+			if !regocode.IsCheck(rule) {
 				continue
 			}
-			name := ruleName(rule)
+			name := regocode.RuleName(rule)
 			if !seen[name] {
 				seen[name], source = true, append(source, fmt.Sprintf(standIn, name))
 			}
@@ -52,9 +54,9 @@ func withStandIns(modules map[string]*ast.Module) (map[string]*ast.Module, error
 
 // restoreNames mends the paths that rego.metadata.chain gives, which the compiler has taken from the renamed rules.
 func restoreNames(compiled map[string]*ast.Module) {
-	for rule := range definitions(compiled) {
-		hidden := ruleName(rule)
-		if name := strings.TrimSuffix(strings.TrimPrefix(hidden, "__"), "__"); hidden == "__"+name+"__" && severity(name) != "" {
+	for rule := range regocode.Definitions(compiled) {
+		hidden := regocode.RuleName(rule)
+		if name := strings.TrimSuffix(strings.TrimPrefix(hidden, "__"), "__"); hidden == "__"+name+"__" && regocode.Severity(name) != "" {
 			_, _ = ast.Transform(ast.NewGenericTransformer(func(node any) (any, error) { // The transformer gives no error.
 				if node == ast.String(hidden) {
 					return ast.String(name), nil
@@ -115,8 +117,8 @@ func (r *testRun) uniteRuns(_ context.Context, operands []*ast.Term) (*ast.Term,
 		return first, nil
 	}
 	issues := ast.NewSet()
-	eachMember(first.Value, issues.Add)
-	eachMember(second.Value, issues.Add)
+	regocode.EachMember(first.Value, issues.Add)
+	regocode.EachMember(second.Value, issues.Add)
 	if _, isArray := first.Value.(*ast.Array); isArray {
 		return ast.ArrayTerm(issues.Slice()...), nil
 	}

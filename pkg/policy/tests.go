@@ -20,6 +20,8 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regoprobe"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
@@ -94,7 +96,7 @@ func (t *testSuite) run(ctx context.Context, pattern string) (*TestResults, erro
 	if t.set.readsMetadata() {
 		restoreNames(t.compiler.Modules)
 	}
-	insertProbes(t.compiler)
+	regoprobe.Insert(t.compiler)
 	t.runs = map[*ast.Location]*testRun{}
 	for pending := slices.Clone(tests); len(pending) > 0; {
 		if err := t.runTests(pending); err != nil {
@@ -130,7 +132,7 @@ func finish(results chan *tester.Result, err error) (all []*tester.Result, _ err
 func (t *testSuite) runTests(tests []*ast.Rule) error {
 	paths := make([]ast.Ref, len(tests))
 	for i, test := range tests {
-		paths[i] = test.Module.Package.Path.Extend(testPath(test))
+		paths[i] = test.Module.Package.Path.Extend(regocode.TestPath(test))
 	}
 	results, err := finish(t.runner().SetPrefixMatchers(paths...).SetCoverageQueryTracer(t).
 		AddCustomBuiltins([]*tester.Builtin{{Func: t.prepare}}).
@@ -182,7 +184,7 @@ func resultOf(function *topdown.Builtin) rego.BuiltinDyn {
 }
 
 func (t *testSuite) TraceEvent(event topdown.Event) {
-	if isProbe(event.Node) && event.Op != topdown.TestCaseOp {
+	if regoprobe.IsProbe(event.Node) && event.Op != topdown.TestCaseOp {
 		return
 	}
 	if t.cover != nil {
@@ -205,7 +207,7 @@ func (r *testRun) errors() diag.List { return evaluationErrors(r.failedCalls, r.
 
 func (r *testRun) describe(test *ast.Rule) TestResult {
 	result := TestResult{
-		Name: testName(test), Package: packageName(test.Module), File: test.Location.File, Line: test.Location.Row,
+		Name: testName(test), Package: regocode.PackageName(test.Module), File: test.Location.File, Line: test.Location.Row,
 		Status: TestPassed, Output: r.output.String(),
 	}
 	for _, diagnostic := range r.errors() {
@@ -228,7 +230,7 @@ func (r *testRun) describe(test *ast.Rule) TestResult {
 }
 
 func testName(test *ast.Rule) string {
-	path := testPath(test)
+	path := regocode.TestPath(test)
 	steps := make([]string, len(path))
 	for i, step := range path {
 		steps[i] = strings.Trim(step.String(), `"`)
@@ -242,13 +244,13 @@ func selectTests(compiler *ast.Compiler, run string) (tests []*ast.Rule, _ error
 		return nil, fmt.Errorf("the tests to run are not a regular expression: %w", err)
 	}
 	var known []string
-	for rule := range definitions(compiler.Modules) {
-		if testPath(rule) == nil {
+	for rule := range regocode.Definitions(compiler.Modules) {
+		if regocode.TestPath(rule) == nil {
 			continue
 		}
 		name := testName(rule)
 		known = append(known, name)
-		if pattern.MatchString(name) || pattern.MatchString(packageName(rule.Module)+"."+name) {
+		if pattern.MatchString(name) || pattern.MatchString(regocode.PackageName(rule.Module)+"."+name) {
 			tests = append(tests, rule)
 		}
 	}

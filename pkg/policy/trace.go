@@ -7,6 +7,9 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/topdown"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regoprobe"
 )
 
 // tracer is the part that all our tracers share. They plug the few variables that they show, and need no copy of them all.
@@ -33,7 +36,7 @@ func newStepTracer(o *output) *stepTracer {
 }
 
 func (t *stepTracer) TraceEvent(event topdown.Event) {
-	if isProbe(event.Node) {
+	if regoprobe.IsProbe(event.Node) {
 		return
 	}
 	current := t.frames[event.QueryID]
@@ -58,9 +61,9 @@ func describeStep(event topdown.Event, withValues bool) string {
 	case *ast.Rule:
 		switch event.Op {
 		case topdown.EnterOp:
-			return "enter " + ruleName(node)
+			return "enter " + regocode.RuleName(node)
 		case topdown.ExitOp:
-			return "match " + ruleName(node)
+			return "match " + regocode.RuleName(node)
 		}
 	case *ast.Expr:
 		switch {

@@ -1,10 +1,12 @@
 package policy
 
 import (
-	"context"
 	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regoprobe"
 )
 
 // watched is what is known of compiled rules for telling where their results hold.
@@ -21,15 +23,15 @@ type watched struct {
 // watch prepares the compiled rules for Evaluate. It comes last in loading, as it adds expressions to them.
 func (s *Set) watch() *watched {
 	w := &watched{inputReaders: map[ast.Value]Traits{}}
-	if s.names.mayReadInput() || s.names.mayCall(ast.NowNanos) {
+	if s.mentions.MayReadInput() || s.mentions.MayCall(ast.NowNanos) {
 		done := map[*ast.Rule]Traits{}
-		for rule := range definitions(s.compiler.Modules) {
+		for rule := range regocode.Definitions(s.compiler.Modules) {
 			for branch := rule; branch != nil; branch = branch.Else {
 				w.spread(s.compiler.Graph, branch, inputTraitsOf(branch), done)
 			}
 		}
 	}
-	insertProbes(s.compiler)
+	regoprobe.Insert(s.compiler)
 	return w
 }
 
@@ -56,7 +58,7 @@ func (w *watched) spread(graph *ast.Graph, rule *ast.Rule, traits Traits, done m
 		return
 	}
 	done[rule] |= traits
-	w.inputReaders[ast.String(ruleName(rule))] |= traits
+	w.inputReaders[ast.String(regocode.RuleName(rule))] |= traits
 	for user := range graph.Dependents(rule) {
 		w.spread(graph, user.(*ast.Rule), traits, done)
 	}
@@ -77,67 +79,4 @@ func (w *watched) inputTraits(key ast.Ref) (traits Traits) {
 		}
 	}
 	return traits
-}
-
-// probeFunctions implements the probes.
-func (s *session) probeFunctions() map[string]Function {
-	probe := func(tell func(operands []*ast.Term)) Function {
-		return func(_ context.Context, operands []*ast.Term) (*ast.Term, error) {
-			tell(operands)
-			return ast.InternedTerm(true), nil
-		}
-	}
-	return map[string]Function{
-		probePath:  probe(func(operands []*ast.Term) { s.follow(operands[0], operands[1:]) }),
-		probeWhole: probe(func(operands []*ast.Term) { s.search(operands[0]) }),
-		probeComprehension: probe(func(operands []*ast.Term) {
-			if s.cache != nil {
-				s.cache.useComprehension(operands[0].Value)
-			}
-		}),
-	}
-}
-
-// follow takes the steps that an expression is about to take, and tells the library of the watched keys on the way.
-func (s *session) follow(from *ast.Term, steps []*ast.Term) {
-	if from == nil || len(steps) == 0 {
-		return
-	}
-	object, isObject := from.Value.(ast.Object)
-	switch step := steps[0].Value.(type) {
-	case ast.Null:
-		if isObject {
-			s.root.Library.Read(s.run, object, "")
-		}
-		if len(steps) > 1 {
-			eachMember(from.Value, func(member *ast.Term) { s.follow(member, steps[1:]) })
-		}
-		return
-	case ast.String:
-		if isObject && isWatched(steps[0].Value) {
-			s.root.Library.Read(s.run, object, string(step))
-		}
-	case *ast.Array: // object.get takes a path as its key.
-		path := make([]*ast.Term, 0, step.Len())
-		step.Foreach(func(key *ast.Term) { path = append(path, key) })
-		s.follow(from, path)
-	}
-	if len(steps) == 1 {
-		return
-	}
-	if _, isSet := from.Value.(ast.Set); isSet {
-		s.follow(steps[0], steps[1:])
-	} else {
-		s.follow(from.Get(steps[0]), steps[1:])
-	}
-}
-
-// search tells the library of every object in a value.
-func (s *session) search(value *ast.Term) {
-	if object, is := value.Value.(ast.Object); is {
-		s.root.Library.Read(s.run, object, "")
-	}
-	if !ast.IsScalar(value.Value) {
-		eachMember(value.Value, s.search)
-	}
 }

@@ -1,4 +1,4 @@
-package policy
+package regocode
 
 import (
 	"slices"
@@ -7,19 +7,19 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 )
 
-// dataPath is a place below data, such as tflint.deny_x or org.allowed. It is empty for data itself.
-type dataPath []string
+// DataPath is a place below data, such as tflint.deny_x or org.allowed. It is empty for data itself.
+type DataPath []string
 
-func (p dataPath) String() string { return strings.Join(p, ".") }
+func (p DataPath) String() string { return strings.Join(p, ".") }
 
-// overlaps reports whether one of two places is within the other.
-func (p dataPath) overlaps(other dataPath) bool {
+// Overlaps reports whether one of two places is within the other.
+func (p DataPath) Overlaps(other DataPath) bool {
 	shared := min(len(p), len(other))
 	return slices.Equal(p[:shared], other[:shared])
 }
 
 // extended adds the steps of a reference, up to the first that is no constant string.
-func (p dataPath) extended(steps ast.Ref) dataPath {
+func (p DataPath) extended(steps ast.Ref) DataPath {
 	p = slices.Clip(p)
 	for _, step := range steps {
 		name, isName := step.Value.(ast.String)
@@ -31,23 +31,23 @@ func (p dataPath) extended(steps ast.Ref) dataPath {
 	return p
 }
 
-func packageOf(module *ast.Module) dataPath { return dataPath{}.extended(module.Package.Path[1:]) }
+func packageOf(module *ast.Module) DataPath { return DataPath{}.extended(module.Package.Path[1:]) }
 
-// pathOf is the package of a definition with the first step of its head.
-func pathOf(rule *ast.Rule) dataPath { return append(packageOf(rule.Module), ruleName(rule)) }
+// PathOf is the package of a definition with the first step of its head.
+func PathOf(rule *ast.Rule) DataPath { return append(packageOf(rule.Module), RuleName(rule)) }
 
-// eachReference visits the places below data that parsed code in a module may read. Only the compiler can tell a
+// EachReference visits the places below data that parsed code in a module may read. Only the compiler can tell a
 // variable from a rule of the same package, so isBare marks the places that may be either.
-func eachReference(module *ast.Module, code any, visit func(place dataPath, isBare bool)) {
+func EachReference(module *ast.Module, code any, visit func(place DataPath, isBare bool)) {
 	own := packageOf(module)
 	resolve := func(name ast.Var, steps ast.Ref) {
 		if name == ast.DefaultRootDocument.Value {
-			visit(dataPath{}.extended(steps), false)
+			visit(DataPath{}.extended(steps), false)
 			return
 		}
 		for _, imported := range module.Imports {
 			if path := imported.Path.Value.(ast.Ref); imported.Name() == name && path[0].Equal(ast.DefaultRootDocument) {
-				visit(dataPath{}.extended(path[1:]).extended(steps), false)
+				visit(DataPath{}.extended(path[1:]).extended(steps), false)
 				return
 			}
 		}

@@ -1,4 +1,4 @@
-package policy
+package regosource
 
 import (
 	"bytes"
@@ -24,20 +24,20 @@ const (
 )
 
 // readBundle has OPA check the files of a bundle against its manifest and, if there is a key, against its signature.
-func readBundle(files []file, options Options) (revision string, err error) {
+func readBundle(files []File, key string, bounds limits.Set) (revision string, err error) {
 	var verification *bundle.VerificationConfig
-	if options.Key != "" {
-		if verification, err = verificationFor(files, options.Key); err != nil {
+	if key != "" {
+		if verification, err = verificationFor(files, key); err != nil {
 			return "", err
 		}
 	}
-	if slices.ContainsFunc(files, func(f file) bool { return f.isPolicy() && mayOverflow(f.src, options.Limits) }) {
-		return "", options.Limits.Exceeded(limits.SyntaxDepth, "a policy")
+	if slices.ContainsFunc(files, func(f File) bool { return f.isPolicy() && mayOverflow(f.Content, bounds) }) {
+		return "", bounds.Exceeded(limits.SyntaxDepth, "a policy")
 	}
 	read := func(version ast.RegoVersion) (bundle.Bundle, error) {
 		return bundle.NewCustomReader(&bundleLoader{files: files}).
 			WithBundleVerificationConfig(verification).WithSkipBundleVerification(verification == nil).
-			WithRegoVersion(version).WithCapabilities(parserOptions(version).Capabilities).
+			WithRegoVersion(version).WithCapabilities(ParserOptions(version).Capabilities).
 			WithLazyLoadingMode(true). // The documents are parsed later, with those of the other sources.
 			Read()
 	}
@@ -58,14 +58,14 @@ func readBundle(files []file, options Options) (revision string, err error) {
 
 // verificationFor takes the algorithm from the signature. It refuses those with a shared secret, since anyone could sign
 // with the public key as that secret.
-func verificationFor(files []file, key string) (*bundle.VerificationConfig, error) {
+func verificationFor(files []File, key string) (*bundle.VerificationConfig, error) {
 	block, _ := pem.Decode([]byte(strings.TrimLeft(key, sourcefs.ByteOrderMark+" \t\r\n")))
 	if block == nil || strings.Contains(block.Type, "PRIVATE") {
 		return nil, errors.New("the policy key is not a public key in PEM")
 	}
 	var signed bundle.SignaturesConfig
-	at := slices.IndexFunc(files, func(f file) bool { return f.path == signaturesFile })
-	if at < 0 || json.Unmarshal(files[at].src, &signed) != nil || len(signed.Signatures) == 0 {
+	at := slices.IndexFunc(files, func(f File) bool { return f.Path == signaturesFile })
+	if at < 0 || json.Unmarshal(files[at].Content, &signed) != nil || len(signed.Signatures) == 0 {
 		return nil, errors.New("it is not signed; sign it with opa build --signing-key")
 	}
 	var header struct{ Alg string }
@@ -82,7 +82,7 @@ func verificationFor(files []file, key string) (*bundle.VerificationConfig, erro
 // bundleLoader gives OPA the files as they were read, so that what it verifies is what is then compiled.
 type bundleLoader struct {
 	bundle.DirectoryLoader // The reader calls only NextFile.
-	files                  []file
+	files                  []File
 }
 
 func (l *bundleLoader) NextFile() (*bundle.Descriptor, error) {
@@ -91,5 +91,5 @@ func (l *bundleLoader) NextFile() (*bundle.Descriptor, error) {
 	}
 	next := l.files[0]
 	l.files = l.files[1:]
-	return bundle.NewDescriptor(next.name, "/"+next.path, bytes.NewReader(next.src)), nil
+	return bundle.NewDescriptor(next.Name, "/"+next.Path, bytes.NewReader(next.Content)), nil
 }

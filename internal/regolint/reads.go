@@ -1,4 +1,4 @@
-package policy
+package regolint
 
 import (
 	"slices"
@@ -8,6 +8,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/types"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 )
 
@@ -22,14 +23,14 @@ type (
 	blockOf  struct{ schema ast.Object }
 	configOf struct{ schema ast.Object }
 	// inputPart is input, or the part of it that some keys lead to.
-	inputPart dataPath
+	inputPart regocode.DataPath
 )
 
 // maxCalls bounds how many calls of functions are followed from one definition.
 const maxCalls = 100
 
 type reader struct {
-	set *Set
+	*review
 	// values holds what is known of each definition that has been read, with nothing known of its arguments.
 	values map[*ast.Rule]any
 	// asksForBlocks holds the functions that lead to a call with a schema.
@@ -60,30 +61,31 @@ type reading struct {
 }
 
 // reviewReads notes misspelt types and attributes, and returns an error for each rule that reads input which never exists.
-func (s *Set) reviewReads() diag.List {
-	r := &reader{
-		set: s, values: map[*ast.Rule]any{}, asksForBlocks: map[*ast.Rule]bool{}, inputs: map[*ast.Rule][]inputRead{},
+func (r *review) reviewReads() diag.List {
+	all := &reader{
+		review: r, values: map[*ast.Rule]any{}, asksForBlocks: map[*ast.Rule]bool{}, inputs: map[*ast.Rule][]inputRead{},
 		uses: map[nameUse]*diag.Diagnostic{},
 	}
-	for rule := range definitions(s.compiler.Modules) {
-		if !isPacked(rule.Location.File) && testPath(rule) == nil && (isCheck(rule) || !isTestFile(rule.Location.File)) {
-			r.valueOf(rule)
+	for rule := range regocode.Definitions(r.Compiler.Modules) {
+		file := rule.Location.File
+		if !regocode.IsBuiltin(file) && regocode.TestPath(rule) == nil && (regocode.IsCheck(rule) || !regocode.IsTestFile(file)) {
+			all.valueOf(rule)
 		}
 	}
-	for _, use := range r.order {
-		if note := r.uses[use]; note != nil {
-			s.notes = append(s.notes, *note)
+	for _, use := range all.order {
+		if note := all.uses[use]; note != nil {
+			r.Notes = append(r.Notes, *note)
 		}
 	}
-	return s.reviewInputs(r.inputs)
+	return r.reviewInputs(all.inputs)
 }
 
 // judge records one use of a name. What is wrong with it is "" if it is right.
 func (f *reading) judge(use nameUse, verb, wrong string) {
 	if _, isJudged := f.uses[use]; wrong == "" {
 		f.uses[use] = nil
-	} else if !isJudged && use.at != nil && !isPacked(use.at.File) {
-		f.uses[use] = new(diag.Errorf(diag.Policy, diag.At(use.at.File, use.at.Row, 0), "%s %s %s", ruleName(f.start), verb, wrong))
+	} else if !isJudged && use.at != nil && !regocode.IsBuiltin(use.at.File) {
+		f.uses[use] = new(diag.Errorf(diag.Policy, diag.At(use.at.File, use.at.Row, 0), "%s %s %s", regocode.RuleName(f.start), verb, wrong))
 		f.order = append(f.order, use)
 	}
 }
@@ -124,7 +126,7 @@ func (f *reading) bind(term *ast.Term, value any) {
 
 func (f *reading) body(body ast.Body) {
 	for _, expr := range body {
-		if expr.Location != nil && !isPacked(expr.Location.File) {
+		if expr.Location != nil && !regocode.IsBuiltin(expr.Location.File) {
 			f.at = expr.Location
 		}
 		if len(expr.With) > 0 { // What it reads may be replaced.
@@ -174,14 +176,14 @@ func (f *reading) call(operator ast.Ref, operands []*ast.Term) {
 		} else if _, isConfig := arguments[0].(configOf); isConfig {
 			f.step(arguments[0], arguments[1])
 		}
-	case f.set.declared[name] != nil:
-		f.bind(result, f.askForBlocks(f.set.declared[name], arguments))
+	case f.Builtins[name] != nil:
+		f.bind(result, f.askForBlocks(f.Builtins[name], arguments))
 	}
 }
 
 // callFunction reads the definitions of a function again if the arguments tell more of what they do.
 func (f *reading) callFunction(path ast.Ref, arguments []any, result *ast.Term) {
-	definitions := f.set.compiler.GetRulesExact(path)
+	definitions := f.Compiler.GetRulesExact(path)
 	for _, function := range definitions {
 		value, given := f.valueOf(function), arguments[:min(len(function.Head.Args), len(arguments))]
 		asks := f.asksForBlocks[function]
@@ -193,8 +195,8 @@ func (f *reading) callFunction(path ast.Ref, arguments []any, result *ast.Term) 
 		if len(definitions) == 1 && len(arguments) > len(given) {
 			f.bind(result, value)
 		}
-		if isPacked(function.Location.File) && len(given) > 1 {
-			f.followPath(ruleName(function), given[0], text(given[1]))
+		if regocode.IsBuiltin(function.Location.File) && len(given) > 1 {
+			f.followPath(regocode.RuleName(function), given[0], text(given[1]))
 		}
 	}
 }
@@ -252,14 +254,14 @@ func (f *reading) checkSchema(function string, typeNames, above []string, schema
 // checkSpelling judges the last name of a path or, without a path, the only type.
 func (f *reading) checkSpelling(at *ast.Location, function string, typeNames, path []string) (isRight bool) {
 	var wrong string
-	if f.set.options.Misspelling != nil && len(typeNames) > 0 {
-		wrong = f.set.options.Misspelling(function, typeNames, path)
+	if f.Misspelling != nil && len(typeNames) > 0 {
+		wrong = f.Misspelling(function, typeNames, path)
 	}
-	names := path
+	steps := path
 	if len(path) == 0 {
-		names = typeNames
+		steps = typeNames
 	}
-	f.judge(nameUse{at, names[len(names)-1]}, "asks for", wrong)
+	f.judge(nameUse{at, steps[len(steps)-1]}, "asks for", wrong)
 	return wrong == ""
 }
 
@@ -293,7 +295,7 @@ func (f *reading) composite(term *ast.Term) any {
 		}
 		return name, nil
 	})
-	if value, is := filled.(ast.Value); is && len(varsOf(ast.NewTerm(value))) == 0 {
+	if value, is := filled.(ast.Value); is && len(regocode.VarsOf(ast.NewTerm(value))) == 0 {
 		return oneOf{ast.NewTerm(value)}
 	}
 	return nil
@@ -305,7 +307,7 @@ func (f *reading) reference(ref ast.Ref) any {
 		value = inputPart{}
 	}
 	if ref[0].Equal(ast.DefaultRootDocument) {
-		node := f.set.compiler.RuleTree.Child(ref[0].Value)
+		node := f.Compiler.RuleTree.Child(ref[0].Value)
 		for ; node != nil && len(node.Values) == 0 && len(steps) > 0 && steps[0].IsGround(); steps = steps[1:] {
 			node = node.Child(steps[0].Value)
 		}
@@ -352,7 +354,7 @@ func (constants oneOf) members(key any) any {
 	var members oneOf
 	for _, each := range constants {
 		if keys, _ := key.(oneOf); len(keys) != 1 {
-			eachMember(each.Value, func(member *ast.Term) { members = append(members, member) })
+			regocode.EachMember(each.Value, func(member *ast.Term) { members = append(members, member) })
 		} else if member := each.Get(keys[0]); member != nil {
 			members = append(members, member)
 		}
@@ -378,7 +380,7 @@ func (f *reading) readKey(schema ast.Object, name string) any {
 
 func (f *reading) readInput(part inputPart, hasFallback bool) {
 	if len(part) > 0 && f.at != nil {
-		f.inputs[f.start] = append(f.inputs[f.start], inputRead{dataPath(part), f.at, hasFallback || f.negated || f.rule.Else != nil})
+		f.inputs[f.start] = append(f.inputs[f.start], inputRead{regocode.DataPath(part), f.at, hasFallback || f.negated || f.rule.Else != nil})
 	}
 }
 

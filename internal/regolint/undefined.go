@@ -1,4 +1,4 @@
-package policy
+package regolint
 
 import (
 	"cmp"
@@ -8,30 +8,33 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 )
 
 // findUndefinedData looks for documents that rules read and nothing defines. Rego takes those for undefined, which suits
 // optional data and hides a misspelt name, so each gets a note. A rule that only re-exports one can never fire, and is an error.
-func (s *Set) findUndefinedData() (diagnostics diag.List) {
+func (r *review) findUndefinedData() (diagnostics diag.List) {
 	var used map[*ast.Rule]bool
-	told := names{}
-	for rule := range definitions(s.compiler.Modules) {
+	told := regocode.Names{}
+	for rule := range regocode.Definitions(r.Compiler.Modules) {
 		ast.WalkRefs(rule, func(ref ast.Ref) bool {
-			reason := s.whyUndefined(ref, s.data)
+			reason := r.whyUndefined(ref, r.Data)
 			if reason == "" {
 				return false
 			}
 			if used == nil {
-				all := slices.Collect(definitions(s.compiler.Modules))
-				used = s.withDependencies(slices.DeleteFunc(all, func(r *ast.Rule) bool { return !isCheck(r) && !s.isPlanRule(r) })...)
+				all := slices.Collect(regocode.Definitions(r.Compiler.Modules))
+				used = r.WithDependencies(slices.DeleteFunc(all, func(each *ast.Rule) bool {
+					return !regocode.IsCheck(each) && !r.IsPlanRule(each)
+				})...)
 			}
-			if isCheck(rule) && reexports(rule) {
+			if regocode.IsCheck(rule) && reexports(rule) {
 				diagnostics = append(diagnostics,
-					errorAt(rule.Location, "the rule %s takes its issues from nowhere: %s", ruleName(rule), reason))
-			} else if (used[rule] || isCheck(rule)) && !told[reason] {
+					regocode.ErrorAt(rule.Location, "the rule %s takes its issues from nowhere: %s", regocode.RuleName(rule), reason))
+			} else if (used[rule] || regocode.IsCheck(rule)) && !told[reason] {
 				told[reason] = true
-				s.notes = append(s.notes, errorAt(rule.Location, "%s reads what is always undefined: %s", ruleName(rule), reason))
+				r.Notes = append(r.Notes, regocode.ErrorAt(rule.Location, "%s reads what is always undefined: %s", regocode.RuleName(rule), reason))
 			}
 			return false
 		})
@@ -61,11 +64,11 @@ func reexports(rule *ast.Rule) bool {
 }
 
 // whyUndefined says at which step a reference to data leaves all rules and data files behind, and is "" if it does not.
-func (s *Set) whyUndefined(ref ast.Ref, data ast.Object) string {
-	if !ref[0].Equal(ast.DefaultRootDocument) || len(ref) > 1 && ref[1].Value == ast.String(conftestDocument) {
+func (r *review) whyUndefined(ref ast.Ref, data ast.Object) string {
+	if !ref[0].Equal(ast.DefaultRootDocument) || len(ref) > 1 && ref[1].Value == ast.String(regocode.ConftestDocument) {
 		return ""
 	}
-	rules := s.compiler.RuleTree.Child(ref[0].Value)
+	rules := r.Compiler.RuleTree.Child(ref[0].Value)
 	for i, step := range ref[1:] {
 		name, isName := step.Value.(ast.String)
 		if !isName || rules != nil && len(rules.Values) > 0 {
@@ -81,7 +84,7 @@ func (s *Set) whyUndefined(ref ast.Ref, data ast.Object) string {
 		}
 		if nextRules == nil && nextData == nil {
 			return fmt.Sprintf("no policy or data file defines %v%s",
-				ref[:i+2], suggest.Hint(string(name), membersOf(rules, data)))
+				ref[:i+2], suggest.Hint(string(name), regocode.MembersOf(rules, data)))
 		}
 		if rules, data = nextRules, nil; nextData != nil {
 			if data, _ = nextData.Value.(ast.Object); data == nil {
@@ -90,21 +93,4 @@ func (s *Set) whyUndefined(ref ast.Ref, data ast.Object) string {
 		}
 	}
 	return ""
-}
-
-func membersOf(rules *ast.TreeNode, data ast.Object) (members []string) {
-	add := func(key ast.Value) {
-		if name, is := key.(ast.String); is {
-			members = append(members, string(name))
-		}
-	}
-	if rules != nil {
-		for key := range rules.Children {
-			add(key)
-		}
-	}
-	if data != nil {
-		data.Foreach(func(key, _ *ast.Term) { add(key.Value) })
-	}
-	return members
 }

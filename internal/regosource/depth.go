@@ -1,4 +1,4 @@
-package policy
+package regosource
 
 import (
 	"bytes"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -17,7 +18,7 @@ func mayOverflow(text []byte, bounds limits.Set) bool {
 
 // isTooDeep reports whether the parser gave up at its own bound, which is far past ours.
 func isTooDeep(err error) bool {
-	return slices.ContainsFunc(regoErrors(err), func(failure *ast.Error) bool {
+	return slices.ContainsFunc(regocode.Errors(err), func(failure *ast.Error) bool {
 		return failure.Message == ast.ErrMaxParsingRecursionDepthExceeded.Error()
 	})
 }

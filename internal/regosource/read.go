@@ -1,4 +1,4 @@
-package policy
+package regosource
 
 import (
 	"bytes"
@@ -13,43 +13,25 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/open-policy-agent/opa/v1/bundle"
-
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
-// file is a file of a source, as saved.
-type file struct {
-	name string // for messages
-	// path starts within the source and below top. Its folder is where a document is mounted.
-	path string
-	// top is the lone top folder of an archive, or empty.
-	top string
-	src []byte
+// Files is what the sources hold.
+type Files struct {
+	Policies, Documents []File
+	// Revisions holds the revision of each bundle that states one, by the name of its source.
+	Revisions   map[string]string
+	Diagnostics diag.List
 }
 
-func (f file) isPolicy() bool { return extension(f.path) == ".rego" }
-
-// isDocument leaves out a bundle's signatures, which no signature covers.
-func (f file) isDocument() bool {
-	return isLoaded(f.path) && !f.isPolicy() && !bundle.IsSignaturesFile(f.path)
-}
-
-// isHidden is true of a repository's own settings, such as those in .github.
-func (f file) isHidden() bool {
-	return strings.HasPrefix(f.path, ".") || strings.Contains(f.path, "/.")
-}
-
-// tree is what the sources hold.
+// tree gathers the Files of all sources, within the limits on one tree.
 type tree struct {
-	policies, documents []file
-	// revisions holds the revision of each bundle that states one, by the name of its source.
-	revisions   map[string]string
-	diagnostics diag.List
-
-	options   Options
+	Files
+	key       string
+	limits    limits.Set
 	contents  map[string][]byte // by name
 	entries   int64
 	size      int64
@@ -63,34 +45,35 @@ type walker struct {
 	top    string
 	// wanted reports whether a file is read.
 	wanted func(name string) bool
-	files  []file
+	files  []File
 }
 
-func readSources(ctx context.Context, sources []Source, options Options) *tree {
-	t := &tree{options: options, contents: map[string][]byte{}, revisions: map[string]string{}}
+// Read reads the sources. If key is set, it is the public key in PEM with which each must be signed.
+func Read(ctx context.Context, sources []Source, key string, bounds limits.Set) Files {
+	t := &tree{Files: Files{Revisions: map[string]string{}}, key: key, limits: bounds, contents: map[string][]byte{}}
 	for _, source := range sources {
 		if !source.Baseline {
 			(&walker{tree: t, source: source, wanted: isLoaded}).readSource(ctx)
 		}
 	}
-	return t
+	return t.Files
 }
 
 func (w *walker) readSource(ctx context.Context) {
 	if w.source.Archive && w.source.File == "" {
 		w.top = loneFolder(w.source.FS)
 	}
-	start, known := cmp.Or(w.source.File, w.top, "."), len(w.diagnostics)
+	start, known := cmp.Or(w.source.File, w.top, "."), len(w.Diagnostics)
 	isBundle := w.source.File == "" && (w.has(manifestFile) || w.has(signaturesFile))
 	if isBundle { // A signature covers files of every kind.
 		w.wanted = func(name string) bool {
-			return isLoaded(name) || path.Base(name) == manifestFile || w.options.Key != ""
+			return isLoaded(name) || path.Base(name) == manifestFile || w.key != ""
 		}
 	}
 	switch info, err := fs.Stat(w.source.FS, start); {
 	case err != nil:
 		w.fail(start, err)
-	case !isBundle && w.options.Key != "":
+	case !isBundle && w.key != "":
 		w.fail(".", errors.New("with a policy key, each source must be a signed bundle; make one with opa build --signing-key"))
 	case w.source.File == "":
 		w.walk(ctx, start, []fs.FileInfo{info})
@@ -99,18 +82,18 @@ func (w *walker) readSource(ctx context.Context) {
 	default:
 		w.read(start, info)
 	}
-	if len(w.diagnostics) > known || w.overLimit {
+	if len(w.Diagnostics) > known || w.overLimit {
 		return
 	}
 	if isBundle {
-		if revision, err := readBundle(w.files, w.options); err != nil {
-			w.diagnostics = append(w.diagnostics, diag.Errorf(diag.Policy, diag.Range{}, "cannot use the bundle %s: %w", w.source.Name, err))
+		if revision, err := readBundle(w.files, w.key, w.limits); err != nil {
+			w.Diagnostics = append(w.Diagnostics, diag.Errorf(diag.Policy, diag.Range{}, "cannot use the bundle %s: %w", w.source.Name, err))
 		} else if revision != "" {
-			w.revisions[w.source.Name] = revision
+			w.Revisions[w.source.Name] = revision
 		}
 	}
 	if !slices.ContainsFunc(w.files, w.isContent) {
-		w.diagnostics = append(w.diagnostics, errorAt(nil,
+		w.Diagnostics = append(w.Diagnostics, regocode.ErrorAt(nil,
 			"no policy rules in %s: it holds no .rego file and no data; if it is a git submodule, check it out", w.source.Name))
 	}
 	for _, f := range w.files {
@@ -119,8 +102,8 @@ func (w *walker) readSource(ctx context.Context) {
 }
 
 // isContent is false for what an otherwise empty repository may hold.
-func (w *walker) isContent(f file) bool {
-	return f.isPolicy() || f.isDocument() && (!f.isHidden() || w.source.File != "")
+func (w *walker) isContent(f File) bool {
+	return f.isPolicy() || f.isDocument() && (!f.IsHidden() || w.source.File != "")
 }
 
 func (w *walker) has(name string) bool {
@@ -176,51 +159,43 @@ func mayHideFolder(name string, err error) bool {
 	return path.Ext(name) == "" && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ELOOP)
 }
 
-func extension(name string) string {
-	return strings.ToLower(path.Ext(name))
-}
-
-func isLoaded(name string) bool {
-	return slices.Contains([]string{".rego", ".json", ".yaml", ".yml"}, extension(name))
-}
-
 func (w *walker) read(name string, info fs.FileInfo) {
-	f := file{name: w.source.label(name), path: strings.TrimPrefix(name, w.top+"/"), top: w.top}
+	f := File{Name: w.source.label(name), Path: strings.TrimPrefix(name, w.top+"/"), Top: w.top}
 	if w.source.File != "" {
-		f.path = path.Base(name)
+		f.Path = path.Base(name)
 	}
 	if !info.Mode().IsRegular() {
 		w.fail(name, errors.New("it is not a regular file"))
 		return
 	}
-	if err := w.options.Limits.Check(limits.FileSize, info.Size(), f.name); err != nil {
-		w.diagnostics = append(w.diagnostics, diag.Errorf(diag.Policy, diag.At(f.name, 0, 0), "%w", err))
+	if err := w.limits.Check(limits.FileSize, info.Size(), f.Name); err != nil {
+		w.Diagnostics = append(w.Diagnostics, diag.Errorf(diag.Policy, diag.At(f.Name, 0, 0), "%w", err))
 		return
 	}
 	if !w.admit(info.Size()) {
 		return
 	}
 	var err error
-	if f.src, err = readExactly(w.source.FS, name, info.Size()); err != nil {
+	if f.Content, err = readExactly(w.source.FS, name, info.Size()); err != nil {
 		w.fail(name, err)
 		return
 	}
 	w.files = append(w.files, f)
 }
 
-func (t *tree) add(f file) {
+func (t *tree) add(f File) {
 	// Sources may overlap, or have one name.
-	for previous, taken := t.contents[f.name]; taken; previous, taken = t.contents[f.name] {
-		if bytes.Equal(previous, f.src) {
+	for previous, taken := t.contents[f.Name]; taken; previous, taken = t.contents[f.Name] {
+		if bytes.Equal(previous, f.Content) {
 			return
 		}
-		f.name = "another " + f.name
+		f.Name = "another " + f.Name
 	}
-	t.contents[f.name] = f.src
+	t.contents[f.Name] = f.Content
 	if f.isPolicy() {
-		t.policies = append(t.policies, f)
+		t.Policies = append(t.Policies, f)
 	} else if f.isDocument() {
-		t.documents = append(t.documents, f)
+		t.Documents = append(t.Documents, f)
 	}
 }
 
@@ -243,10 +218,10 @@ func (w *walker) admit(size int64) bool {
 	}
 	w.entries++
 	w.size += size
-	what, bounds := "the policy source "+w.source.Name, w.options.Limits
+	what, bounds := "the policy source "+w.source.Name, w.limits
 	err := errors.Join(bounds.Check(limits.TreeFiles, w.entries, what), bounds.Check(limits.TreeSize, w.size, what))
 	if w.overLimit = err != nil; w.overLimit {
-		w.diagnostics = append(w.diagnostics, diag.From(diag.Policy, err)...)
+		w.Diagnostics = append(w.Diagnostics, diag.From(diag.Policy, err)...)
 	}
 	return !w.overLimit
 }
@@ -256,17 +231,5 @@ func (w *walker) fail(name string, err error) {
 		err = pathErr.Err
 	}
 	label := w.source.label(name)
-	w.diagnostics = append(w.diagnostics, diag.Errorf(diag.Policy, diag.At(label, 0, 0), "cannot read %s: %w", label, err))
-}
-
-// label does not clean the name, which may be an address.
-func (s Source) label(name string) string {
-	switch {
-	case s.Name == "" || s.Name == ".":
-		return name
-	case name == ".":
-		return s.Name
-	default:
-		return strings.TrimSuffix(s.Name, "/") + "/" + name
-	}
+	w.Diagnostics = append(w.Diagnostics, diag.Errorf(diag.Policy, diag.At(label, 0, 0), "cannot read %s: %w", label, err))
 }

@@ -1,9 +1,11 @@
-package policy
+package regopack
 
 import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
 )
 
 // The index of a Pack is text, with tabs between the fields of a line. It has three kinds of line:
@@ -13,9 +15,9 @@ import (
 //	rule  NAME  FILE  LINE  SCOPE  CONTROLS  LINKS  TITLE  DESCRIPTION  REMEDY
 type packIndex struct {
 	// definitions are in the order of files and lines.
-	definitions []*packDefinition
-	byPath      map[string][]*packDefinition
-	rules       []Rule
+	definitions []*Definition
+	byPath      map[string][]*Definition
+	rules       []regocode.Rule
 }
 
 type packFile struct {
@@ -23,21 +25,23 @@ type packFile struct {
 	size, header int
 }
 
-type packDefinition struct {
-	path        string
+// Definition is one definition of a rule or function.
+type Definition struct {
+	// Path is its package and name.
+	Path        string
 	file        *packFile
 	first, last int
 	// uses holds the paths of other definitions, with spaces between them.
 	uses string
-	// types, for the definition of a rule, holds the resource and data source types that it and its helpers name, and
+	// Types, for the definition of a rule, holds the resource and data source types that it and its helpers name, and
 	// globs of such. It finds nothing in a tree that has none of them. It is empty for one that applies to any tree.
-	types    string
+	Types    string
 	compiled string
 }
 
-// readIndex trusts its text, which a test holds to what Index writes.
+// readIndex trusts its text, which a test holds to what WriteIndex writes.
 func readIndex(text string) *packIndex {
-	index := &packIndex{byPath: make(map[string][]*packDefinition, strings.Count(text, "\ndef"))}
+	index := &packIndex{byPath: make(map[string][]*Definition, strings.Count(text, "\ndef"))}
 	var file *packFile
 	for line := range strings.Lines(text) {
 		line = strings.TrimSuffix(line, "\n")
@@ -49,17 +53,17 @@ func readIndex(text string) *packIndex {
 		case "file":
 			file = &packFile{path: next(), size: number(), header: number()}
 		case "def":
-			definition := &packDefinition{
-				file: file, path: next(), first: number(), last: number(), uses: next(), types: next(), compiled: next(),
+			definition := &Definition{
+				file: file, Path: next(), first: number(), last: number(), uses: next(), Types: next(), compiled: next(),
 			}
 			index.definitions = append(index.definitions, definition)
-			index.byPath[definition.path] = append(index.byPath[definition.path], definition)
+			index.byPath[definition.Path] = append(index.byPath[definition.Path], definition)
 		case "rule":
-			rule := Rule{
+			rule := regocode.Rule{
 				Name: next(), File: next(), Line: number(), Scope: next(), Controls: list(), Links: list(),
 				Title: quoted(), Description: quoted(), Remedy: quoted(),
 			}
-			rule.Severity = severity(rule.Name)
+			rule.Severity = regocode.Severity(rule.Name)
 			index.rules = append(index.rules, rule)
 		}
 	}

@@ -1,4 +1,8 @@
-package policy
+// Package regoprobe finds out which keys of an object a rule looks up.
+//
+// OPA does not tell, and its tracer would make evaluation several times slower. So compiled rules get probes: a call,
+// before each expression that may look up a watched key, that always succeeds.
+package regoprobe
 
 import (
 	"slices"
@@ -7,10 +11,10 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/types"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
 )
 
-// OPA does not tell which keys of an object a rule looks up, and its tracer would make evaluation several times slower.
-// So compiled rules get probes: a call, before each expression that may look up a watched key, that always succeeds.
 const (
 	// probePath takes a value and the steps that the expression follows from it. A null step stands for every key.
 	probePath = "__probe_path__"
@@ -20,7 +24,7 @@ const (
 	probeComprehension = "__probe_comprehension__"
 )
 
-// isWatched reports whether a Library is told of reads of a key.
+// isWatched reports whether a Listener is told of reads of a key.
 func isWatched(key ast.Value) bool {
 	name, _ := key.(ast.String)
 	switch name {
@@ -41,8 +45,8 @@ func looksInside(function string) bool {
 	}
 }
 
-// isProbe tells probes from the author's expressions.
-func isProbe(node ast.Node) bool {
+// IsProbe tells probes from the author's expressions.
+func IsProbe(node ast.Node) bool {
 	expr, is := node.(*ast.Expr)
 	return is && expr.Location == nil
 }
@@ -57,7 +61,8 @@ type prober struct {
 	count  int
 }
 
-func insertProbes(compiler *ast.Compiler) {
+// Insert adds the probes to compiled rules.
+func Insert(compiler *ast.Compiler) {
 	p := prober{compiler: compiler}
 	for _, module := range compiler.Modules {
 		for _, rule := range module.Rules {
@@ -176,7 +181,7 @@ func (p *prober) term(term *ast.Term, with []*ast.With) {
 		p.comprehension(term, &value.Body)
 	default:
 		if !term.IsGround() {
-			eachMember(term.Value, func(member *ast.Term) { p.term(member, with) })
+			regocode.EachMember(term.Value, func(member *ast.Term) { p.term(member, with) })
 		}
 	}
 }
@@ -281,7 +286,7 @@ func (p *prober) bind(term *ast.Term) {
 		}
 	default:
 		if !term.IsGround() {
-			eachMember(value, p.bind)
+			regocode.EachMember(value, p.bind)
 		}
 	}
 }
@@ -292,26 +297,8 @@ func (p *prober) isBound(term *ast.Term) bool {
 	case ast.Var:
 		return slices.Contains(p.bound, value)
 	case *ast.Array, ast.Object, ast.Set:
-		return term.IsGround() || !slices.ContainsFunc(varsOf(term), func(v ast.Var) bool { return !slices.Contains(p.bound, v) })
+		return term.IsGround() || !slices.ContainsFunc(regocode.VarsOf(term), func(v ast.Var) bool { return !slices.Contains(p.bound, v) })
 	default:
 		return ast.IsScalar(value)
-	}
-}
-
-func varsOf(term *ast.Term) (vars []ast.Var) {
-	ast.WalkVars(term, func(v ast.Var) bool {
-		vars = append(vars, v)
-		return false
-	})
-	return vars
-}
-
-// eachMember visits the elements of an array or set, or the values of an object.
-func eachMember(value ast.Value, visit func(*ast.Term)) {
-	switch value := value.(type) {
-	case collection:
-		value.Foreach(visit)
-	case ast.Object:
-		value.Foreach(func(_, member *ast.Term) { visit(member) })
 	}
 }

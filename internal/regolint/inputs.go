@@ -1,4 +1,4 @@
-package policy
+package regolint
 
 import (
 	"cmp"
@@ -8,20 +8,24 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 )
 
-const planInput = "plan"
-
 // inputRead is a read of a part of input.
 type inputRead struct {
-	path dataPath
+	path regocode.DataPath
 	at   *ast.Location
 	// hasFallback is true if the policy says what holds where that part is missing.
 	hasFallback bool
 }
 
-func inputMembers() []string { return []string{"deployment", "module", "parameters", planInput} }
+// OptionalInputs holds, by the name of a rule, what it reads of the parts of input that a check may lack.
+type OptionalInputs map[string][]inputRead
+
+func inputMembers() []string {
+	return []string{"deployment", "module", "parameters", regocode.PlanInput}
+}
 
 // planMembers lists the keys of what terraform show -json prints for a plan.
 func planMembers() []string {
@@ -31,33 +35,33 @@ func planMembers() []string {
 
 // reviewInputs takes the reads of each definition. It returns an error for each that can never succeed, and keeps those
 // that depend on the check.
-func (s *Set) reviewInputs(direct map[*ast.Rule][]inputRead) (diagnostics diag.List) {
+func (r *review) reviewInputs(direct map[*ast.Rule][]inputRead) (diagnostics diag.List) {
 	if len(direct) == 0 {
 		return nil
 	}
-	s.optionalInputs = map[string][]inputRead{}
+	r.Inputs = OptionalInputs{}
 	var foreign diag.List
-	told, readsPlan, reached := names{}, false, map[*ast.Rule][]inputRead{}
-	for rule := range definitions(s.compiler.Modules) {
-		onPlan := s.isPlanRule(rule)
-		if !onPlan && !isCheck(rule) {
+	told, readsPlan, reached := regocode.Names{}, false, map[*ast.Rule][]inputRead{}
+	for rule := range regocode.Definitions(r.Compiler.Modules) {
+		onPlan := r.IsPlanRule(rule)
+		if !onPlan && !regocode.IsCheck(rule) {
 			continue
 		}
-		for _, read := range s.inputsReached(rule, direct, reached) {
-			name, part := ruleName(rule), "input."+read.path[0]
+		for _, read := range r.inputsReached(rule, direct, reached) {
+			name, part := regocode.RuleName(rule), "input."+read.path[0]
 			switch reason := whyNeverThere(read.path); {
 			case onPlan && slices.Contains(planMembers(), read.path[0]):
 				readsPlan = true
 			case onPlan && !told[part]:
 				told[part] = true
-				foreign = append(foreign, errorAt(read.at, "%s reads %s, which a plan does not have%s",
-					planRuleName(rule), part, suggest.Hint(read.path[0], planMembers())))
+				foreign = append(foreign, regocode.ErrorAt(read.at, "%s reads %s, which a plan does not have%s",
+					regocode.PlanRuleName(rule), part, suggest.Hint(read.path[0], planMembers())))
 			case onPlan:
 			case reason == "":
-				s.optionalInputs[name] = append(s.optionalInputs[name], read)
+				r.Inputs[name] = append(r.Inputs[name], read)
 			case !told[name+reason]:
 				told[name+reason] = true
-				diagnostics = append(diagnostics, errorAt(read.at, "the rule %s reads %s", name, reason))
+				diagnostics = append(diagnostics, regocode.ErrorAt(read.at, "the rule %s reads %s", name, reason))
 			}
 		}
 	}
@@ -65,12 +69,12 @@ func (s *Set) reviewInputs(direct map[*ast.Rule][]inputRead) (diagnostics diag.L
 	if !readsPlan {
 		return append(diagnostics, foreign...)
 	}
-	s.notes = append(s.notes, foreign...)
+	r.Notes = append(r.Notes, foreign...)
 	return diagnostics
 }
 
 // inputsReached returns the reads of a definition and of its helpers, unless it gives those another input.
-func (s *Set) inputsReached(rule *ast.Rule, direct, reached map[*ast.Rule][]inputRead) []inputRead {
+func (r *review) inputsReached(rule *ast.Rule, direct, reached map[*ast.Rule][]inputRead) []inputRead {
 	if reads, isKnown := reached[rule]; isKnown {
 		return reads
 	}
@@ -80,11 +84,11 @@ func (s *Set) inputsReached(rule *ast.Rule, direct, reached map[*ast.Rule][]inpu
 		return false
 	})
 	for branch := rule; branch != nil && !replacesInput; branch = branch.Else {
-		for helper := range s.compiler.Graph.Dependencies(branch) {
-			reads = append(reads, s.inputsReached(helper.(*ast.Rule), direct, reached)...)
+		for helper := range r.Compiler.Graph.Dependencies(branch) {
+			reads = append(reads, r.inputsReached(helper.(*ast.Rule), direct, reached)...)
 		}
 	}
-	if slices.ContainsFunc(s.compiler.GetRulesExact(rule.Ref().GroundPrefix()), func(r *ast.Rule) bool { return r.Default }) {
+	if slices.ContainsFunc(r.Compiler.GetRulesExact(rule.Ref().GroundPrefix()), func(each *ast.Rule) bool { return each.Default }) {
 		for i := range reads {
 			reads[i].hasFallback = true
 		}
@@ -96,11 +100,11 @@ func (s *Set) inputsReached(rule *ast.Rule, direct, reached map[*ast.Rule][]inpu
 }
 
 // whyNeverThere is "" for a part of input that a rule of package tflint may find.
-func whyNeverThere(path dataPath) string {
+func whyNeverThere(path regocode.DataPath) string {
 	known, depth := inputMembers(), 0
 	if len(path) > 1 && path[0] == "module" {
 		known, depth = []string{"address", "root", "source"}, 1
-	} else if len(path) > 1 && path[0] == planInput {
+	} else if len(path) > 1 && path[0] == regocode.PlanInput {
 		known, depth = planMembers(), 1
 	}
 	if slices.Contains(known, path[depth]) {
@@ -113,14 +117,14 @@ func whyNeverThere(path dataPath) string {
 	return "input." + path[:depth+1].String() + ", which never exists" + hint
 }
 
-// missingInputs names the rules that read a parameter, a fact of the deployment or a plan that the check was not given.
+// Missing names the rules that read a parameter, a fact of the deployment or a plan that the check was not given.
 // Those may be optional, so each gets a note.
-func (s *Set) missingInputs(rules []Rule, root Root) (notes diag.List) {
+func (o OptionalInputs) Missing(rules []regocode.Rule, input ast.Object, hasPlan bool) (notes diag.List) {
 	var missing []string
 	readers, first := map[string][]string{}, map[string]inputRead{}
 	for _, rule := range rules {
-		for _, read := range s.optionalInputs[rule.Name] {
-			what := root.whatLacks(read)
+		for _, read := range o[rule.Name] {
+			what := read.whatLacks(input, hasPlan)
 			if what == "" {
 				continue
 			}
@@ -133,19 +137,18 @@ func (s *Set) missingInputs(rules []Rule, root Root) (notes diag.List) {
 		}
 	}
 	for _, what := range missing {
-		notes = append(notes, errorAt(first[what].at, "the %s may find nothing without %s", ruleList(readers[what]), what))
+		notes = append(notes, regocode.ErrorAt(first[what].at, "the %s may find nothing without %s", regocode.RuleList(readers[what]), what))
 	}
 	return notes
 }
 
 // whatLacks is "" if a read finds something, or if the policy allows for it to be missing and nothing like it was given.
-func (r Root) whatLacks(read inputRead) string {
-	if read.path[0] == planInput && r.Plan == nil && !read.hasFallback {
+func (read inputRead) whatLacks(given ast.Object, hasPlan bool) string {
+	if read.path[0] == regocode.PlanInput && !hasPlan && !read.hasFallback {
 		return "input.plan, as the check has no plan"
 	}
-	given := r.Input
 	for depth, step := range read.path {
-		if given == nil || depth == 0 && (step == planInput || step == "module") {
+		if given == nil || depth == 0 && (step == regocode.PlanInput || step == "module") {
 			break
 		}
 		member := given.Get(ast.StringTerm(step))
@@ -153,7 +156,7 @@ func (r Root) whatLacks(read inputRead) string {
 			given, _ = member.Value.(ast.Object)
 			continue
 		}
-		if hint := suggest.Closest(step, membersOf(nil, given)); hint != "" {
+		if hint := suggest.Closest(step, regocode.MembersOf(nil, given)); hint != "" {
 			return "input." + read.path[:depth+1].String() + ", which was not given; the nearest that was given is " + hint
 		} else if !read.hasFallback {
 			return "input." + read.path[:depth+1].String() + ", which was not given"

@@ -1,4 +1,4 @@
-package policy
+package regopack
 
 import (
 	"cmp"
@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
 )
 
 // Parsing and compiling the baseline would be a fifth of a check, so the index holds each definition as OPA's compiler
@@ -36,7 +38,7 @@ func encodeRule(rule *ast.Rule) (string, error) {
 func (e *encoder) word(parts ...any) { e.words = append(e.words, fmt.Sprint(parts...)) }
 
 func (e *encoder) refuse(node ast.Node) {
-	e.err = errorAt(node.Loc(), "the index has no form for %v", node)
+	e.err = regocode.ErrorAt(node.Loc(), "the index has no form for %v", node)
 }
 
 func (e *encoder) rule(rule *ast.Rule) {
@@ -258,14 +260,14 @@ func (d *decoder) composite(kind byte, members []*ast.Term) ast.Value {
 	}
 }
 
-// decode returns the compiled definitions of an excerpt, in a module for each package.
-func (p *Pack) decode(wanted excerpt) map[string]*ast.Module {
+// Decode returns the compiled definitions of an excerpt, in a module for each package.
+func (p *Pack) Decode(wanted Excerpt) map[string]*ast.Module {
 	modules := map[string]*ast.Module{}
-	for _, definition := range p.index().definitions {
+	for _, definition := range p.Definitions() {
 		if !wanted[definition] {
 			continue
 		}
-		name := definition.path[:strings.LastIndexByte(definition.path, '.')]
+		name := definition.Path[:strings.LastIndexByte(definition.Path, '.')]
 		if modules[name] == nil {
 			path := ast.Ref{ast.DefaultRootDocument}
 			for step := range strings.SplitSeq(name, ".") {
@@ -273,7 +275,7 @@ func (p *Pack) decode(wanted excerpt) map[string]*ast.Module {
 			}
 			modules[name] = &ast.Module{Package: &ast.Package{Path: path}}
 		}
-		d := decoder{text: definition.compiled, file: packPrefix + definition.file.path}
+		d := decoder{text: definition.compiled, file: regocode.BuiltinPrefix + definition.file.path}
 		modules[name].Rules = append(modules[name].Rules, d.rule())
 	}
 	return modules
