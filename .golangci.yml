@@ -46,6 +46,7 @@ linters:
             - "**/internal/addr/**"
             - "**/internal/diag/**"
             - "**/internal/document/**"
+            - "**/internal/hostfs/**"
             - "**/internal/memo/**"
             - "**/internal/sourcefs/**"
             - "**/internal/stack/**"
@@ -58,6 +59,7 @@ linters:
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/addr
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/document
+            - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/memo
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/stack
@@ -75,6 +77,7 @@ linters:
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/addr
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/document
+            - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/memo
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/stack
@@ -100,6 +103,7 @@ linters:
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/addr
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/document
+            - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/memo
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/stack
@@ -135,6 +139,7 @@ linters:
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/addr
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/document
+            - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/memo
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/stack

@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/format"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/settings"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 )
 
 // commandLine holds the files that the arguments name.
@@ -102,7 +102,7 @@ func (c commandLine) refuseInput(output string) error {
 		// A folder of policies gives them its documents as data.
 		folders, _ := policyLocations(c.policies)
 		isInput = isInput || slices.ContainsFunc(folders, func(dir string) bool {
-			return sourcefs.Contains(absolute(dir), absolute(output)) && !holdsReport(output)
+			return hostfs.Contains(absolute(dir), absolute(output)) && !holdsReport(output)
 		})
 	}
 	if isInput {
@@ -133,5 +133,5 @@ func overwriteError(output string) error {
 
 func absolute(name string) string {
 	dir, _ := syscall.Getwd() // It fails only without a current folder, which is reported elsewhere.
-	return sourcefs.PathFrom(dir, name)
+	return hostfs.PathFrom(dir, name)
 }

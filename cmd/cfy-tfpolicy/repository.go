@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/settings"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
@@ -38,12 +39,12 @@ func (f *repositoryFlags) describe(flags *requestFlags, request scan.Request, so
 		module.Source.Location = settingsDir
 	}
 	repository := &scan.Repository{Request: request, Name: ".", Others: scan.IgnoreOthers}
-	source := sourcefs.PathFrom(request.Host.WorkDir, module.Source.Location)
+	source := hostfs.PathFrom(request.Host.WorkDir, module.Source.Location)
 	if info, err := os.Stat(source); err == nil && info.IsDir() {
-		file := listing{flags.file, withoutLinks(sourcefs.PathFrom(request.Host.WorkDir, settingsDir))}
+		file := listing{flags.file, withoutLinks(hostfs.PathFrom(request.Host.WorkDir, settingsDir))}
 		top := file.resolve(filepath.Join(source, module.Path))
 		repository.Roots = file.rootsWithin(top)
-		if sourcefs.Contains(file.dir, top) || len(repository.Roots) > 0 {
+		if hostfs.Contains(file.dir, top) || len(repository.Roots) > 0 {
 			repository.Name, repository.Exclude = sourcefs.Relative(file.dir, top), file.Exclude
 		}
 		if !sourceGiven {
@@ -82,14 +83,14 @@ type listing struct {
 }
 
 func (l listing) rootsWithin(folder string) []scan.Root {
-	return slices.DeleteFunc(slices.Clone(l.Roots), func(root scan.Root) bool { return !sourcefs.Contains(folder, filepath.Join(l.dir, root.Path)) })
+	return slices.DeleteFunc(slices.Clone(l.Roots), func(root scan.Root) bool { return !hostfs.Contains(folder, filepath.Join(l.dir, root.Path)) })
 }
 
 // resolve follows the links in a folder's path where they lead to listed roots, which must not lose their environments.
 // Any other folder below the file keeps the name that was given.
 func (l listing) resolve(written string) string {
 	physical := withoutLinks(written)
-	if len(l.rootsWithin(written)) > 0 || sourcefs.Contains(l.dir, written) && len(l.rootsWithin(physical)) == 0 {
+	if len(l.rootsWithin(written)) > 0 || hostfs.Contains(l.dir, written) && len(l.rootsWithin(physical)) == 0 {
 		return written
 	}
 	return physical
@@ -98,7 +99,7 @@ func (l listing) resolve(written string) string {
 // folderOf returns the folder of a file, as it is written unless a link before a ".." leads elsewhere.
 func folderOf(file, workDir string) string {
 	written, _ := filepath.Split(file)
-	if folder := sourcefs.PathFrom(workDir, written); folder != sourcefs.PathFrom(workDir, filepath.Dir(file)) {
+	if folder := hostfs.PathFrom(workDir, written); folder != hostfs.PathFrom(workDir, filepath.Dir(file)) {
 		return folder
 	}
 	return filepath.Dir(file)

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/settings"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/waiver"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
@@ -143,7 +143,7 @@ func (f *requestFlags) readPlan(request *scan.Request) (err error) {
 }
 
 func readFile(what, name string, bounds limits.Set, size limits.Limit) ([]byte, error) {
-	content, err := sourcefs.ReadGiven(name, bounds.With(limits.FileSize, bounds.Get(size)))
+	content, err := hostfs.ReadGiven(name, bounds.With(limits.FileSize, bounds.Get(size)))
 	if limits.IsExceeded(err) {
 		return nil, bounds.Exceeded(size, name)
 	} else if err != nil {

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -71,7 +71,7 @@ func ParseMapping(name string, content []byte, options Options) (*Value, error) 
 
 // ReadFile reads the mapping in a file that the user names, by a path that is absolute or starts at dir.
 func ReadFile(dir, name string, options Options) (*Value, error) {
-	content, err := sourcefs.ReadGiven(sourcefs.PathFrom(dir, name), options.Limits)
+	content, err := hostfs.ReadGiven(hostfs.PathFrom(dir, name), options.Limits)
 	if err != nil {
 		return nil, diag.Errorf(diag.Document, diag.Range{}, "cannot read %s: %w", name, err)
 	}
@@ -89,7 +89,7 @@ type parser struct {
 
 func parse(name string, content []byte, options Options) (p *parser, documents []*Value, err error) {
 	p = &parser{Options: options, name: name}
-	if p.text, err = sourcefs.DecodeText(content); err != nil {
+	if p.text, err = hostfs.DecodeText(content); err != nil {
 		return nil, nil, diag.Errorf(diag.Document, diag.Range{}, "cannot read %s: %w", name, err)
 	}
 	if !options.Inline {

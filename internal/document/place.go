@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 )
 
 // File is the text that values were read from.
@@ -61,8 +61,8 @@ func (f *File) pos(line, column int) diag.Pos {
 
 func (f *File) index() {
 	f.lineStarts, f.ascii = []int{0}, true
-	if bytes.HasPrefix(f.content, []byte(sourcefs.ByteOrderMark)) {
-		f.lineStarts[0] = len(sourcefs.ByteOrderMark)
+	if bytes.HasPrefix(f.content, []byte(hostfs.ByteOrderMark)) {
+		f.lineStarts[0] = len(hostfs.ByteOrderMark)
 	}
 	for i, c := range f.content {
 		if c == '\n' {

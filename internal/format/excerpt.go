@@ -6,8 +6,8 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/secret"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
 )
 
@@ -55,7 +55,7 @@ func (v *view) linesOf(at place) []sourceLine {
 		return lines
 	}
 	content := string(at.file.Content)
-	text := strings.TrimPrefix(content, sourcefs.ByteOrderMark)
+	text := strings.TrimPrefix(content, hostfs.ByteOrderMark)
 	offset := len(content) - len(text)
 	for line := range strings.Lines(text) {
 		lines = append(lines, sourceLine{offset: offset, text: strings.TrimRight(line, "\r\n")})

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/secret"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/waiver"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
 
@@ -36,7 +36,7 @@ func today() time.Time { return time.Date(2030, time.June, 15, 12, 0, 0, 0, time
 // rangeOf returns the range of the first occurrence of a text in a file, with columns counted in runes.
 func rangeOf(filename, content, text string) report.Range {
 	position := func(offset int) report.Pos {
-		before := strings.TrimPrefix(content[:offset], sourcefs.ByteOrderMark)
+		before := strings.TrimPrefix(content[:offset], hostfs.ByteOrderMark)
 		lastLine := before[strings.LastIndex(before, "\n")+1:]
 		return report.Pos{Line: strings.Count(before, "\n") + 1, Column: len([]rune(lastLine)) + 1, Byte: offset}
 	}

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/scan"
 )
@@ -78,7 +78,7 @@ func (g *gate) mayHaveState(t *target) bool {
 		names = append(names, filepath.Join(dataDir, stateFile))
 	}
 	return slices.ContainsFunc(names, func(name string) bool {
-		_, err := os.Lstat(sourcefs.PathFrom(root, name))
+		_, err := os.Lstat(hostfs.PathFrom(root, name))
 		return !errors.Is(err, fs.ErrNotExist)
 	})
 }

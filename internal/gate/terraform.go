@@ -18,8 +18,8 @@ import (
 	"time"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/intrinsic"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfplugin"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/scan"
@@ -160,7 +160,7 @@ func (w *workspace) fill(files, storage string, m scan.Module, call tfplugin.Inv
 			break
 		}
 	}
-	original := sourcefs.PathFrom(filepath.Join(storage, m.Path), cmp.Or(call.Environment["TF_DATA_DIR"], dataFolder))
+	original := hostfs.PathFrom(filepath.Join(storage, m.Path), cmp.Or(call.Environment["TF_DATA_DIR"], dataFolder))
 	if !isFolder(original) {
 		return nil
 	}

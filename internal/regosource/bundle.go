@@ -14,7 +14,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/bundle"
 
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -59,7 +59,7 @@ func readBundle(files []File, key string, bounds limits.Set) (revision string, e
 // verificationFor takes the algorithm from the signature. It refuses those with a shared secret, since anyone could sign
 // with the public key as that secret.
 func verificationFor(files []File, key string) (*bundle.VerificationConfig, error) {
-	block, _ := pem.Decode([]byte(strings.TrimLeft(key, sourcefs.ByteOrderMark+" \t\r\n")))
+	block, _ := pem.Decode([]byte(strings.TrimLeft(key, hostfs.ByteOrderMark+" \t\r\n")))
 	if block == nil || strings.Contains(block.Type, "PRIVATE") {
 		return nil, errors.New("the policy key is not a public key in PEM")
 	}

@@ -6,8 +6,8 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -54,7 +54,7 @@ type parser struct {
 }
 
 func (p *parser) parse(f File) (*ast.Module, error) {
-	text, err := sourcefs.DecodeText(f.Content)
+	text, err := hostfs.DecodeText(f.Content)
 	if err != nil {
 		return nil, err
 	}

@@ -14,8 +14,8 @@ import (
 	"syscall"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -114,7 +114,7 @@ func (w *walker) has(name string) bool {
 // loneFolder returns the name of a folder that is all that a tree holds, as in an archive from the Finder, Windows or GitHub.
 func loneFolder(fsys fs.FS) string {
 	entries, _ := fs.ReadDir(fsys, ".") // The walk reports an error.
-	return sourcefs.LoneFolder(slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return isClutter(entry.Name()) }))
+	return hostfs.LoneFolder(slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return isClutter(entry.Name()) }))
 }
 
 // walk follows links, but not into a folder that it is already in.
@@ -227,9 +227,6 @@ func (w *walker) admit(size int64) bool {
 }
 
 func (w *walker) fail(name string, err error) {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
 	label := w.source.label(name)
-	w.Diagnostics = append(w.Diagnostics, diag.Errorf(diag.Policy, diag.At(label, 0, 0), "cannot read %s: %w", label, err))
+	w.Diagnostics = append(w.Diagnostics, diag.Errorf(diag.Policy, diag.At(label, 0, 0), "cannot read %s: %w", label, hostfs.Cause(err)))
 }

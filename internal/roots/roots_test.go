@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/roots"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
@@ -36,7 +37,7 @@ module "a" { source = "../modules/vm" }
 			t.Fatal(err)
 		}
 	}
-	tree, err := new(sourcefs.Disk).Open(dir, limits.Set{})
+	tree, err := sourcefs.Open(new(hostfs.Disk), dir, limits.Set{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvars"
@@ -119,7 +120,7 @@ func (w *walk) visitLink(link string) {
 	target, err := w.Tree.Resolve(link)
 	if errors.Is(err, sourcefs.ErrOutside) {
 		w.Outside = append(w.Outside, w.NameOf(link))
-	} else if info, err := w.Tree.Stat(link); err == nil && info.IsDir() && !sourcefs.Contains(w.Top, target) {
+	} else if info, err := w.Tree.Stat(link); err == nil && info.IsDir() && !hostfs.Contains(w.Top, target) {
 		w.Links[w.NameOf(link)] = w.NameOf(target)
 	}
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/document"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/scan"
 )
 
@@ -39,7 +39,7 @@ func ReadFile(name string, o Overrides) (File, diag.List) {
 	top.AllowOnly(append(Names(), "roots", "exclude")...)
 
 	host := o.Request.Host
-	host.WorkDir = filepath.Dir(sourcefs.PathFrom(workDir, name))
+	host.WorkDir = filepath.Dir(hostfs.PathFrom(workDir, name))
 	r := reader{top: top, host: host, overrides: o}
 	if top.Get("policies").IsEmpty() {
 		// The caller's policies run, and the file's rules are meant for those.

@@ -14,8 +14,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/document"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/roots"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/scan"
 )
@@ -99,14 +99,14 @@ func (l layout) match(p document.Field, exclude []string) (folders []string) {
 	}
 	base, pattern := doublestar.SplitPattern(glob)
 	matches := []string{"."}
-	if _, err := os.Stat(sourcefs.PathFrom(l.dir, glob)); err == nil {
+	if _, err := os.Stat(hostfs.PathFrom(l.dir, glob)); err == nil {
 		base = glob
 	} else {
 		// It fails only for a pattern that is not valid.
-		matches, _ = doublestar.Glob(os.DirFS(sourcefs.PathFrom(l.dir, base)), pattern, doublestar.WithNoFollow(), doublestar.WithNoHidden())
+		matches, _ = doublestar.Glob(os.DirFS(hostfs.PathFrom(l.dir, base)), pattern, doublestar.WithNoFollow(), doublestar.WithNoHidden())
 	}
 	for _, match := range matches {
-		if name := path.Join(base, match); holdsConfiguration(sourcefs.PathFrom(l.dir, name)) {
+		if name := path.Join(base, match); holdsConfiguration(hostfs.PathFrom(l.dir, name)) {
 			folders = append(folders, name)
 		}
 	}
@@ -147,9 +147,9 @@ func (l layout) readVarFile(item document.Field, root string) (name string, foun
 	if written.IsEmpty() {
 		written.Failf("is empty; it must be the path of a variable file")
 	}
-	name = strings.ReplaceAll(written.Text(), rootPlaceholder, filepath.Base(sourcefs.PathFrom(l.dir, root)))
+	name = strings.ReplaceAll(written.Text(), rootPlaceholder, filepath.Base(hostfs.PathFrom(l.dir, root)))
 	optional := item.Get("optional").Bool()
-	switch info, err := os.Stat(sourcefs.PathFrom(l.dir, name)); {
+	switch info, err := os.Stat(hostfs.PathFrom(l.dir, name)); {
 	case name == "":
 	case errors.Is(err, fs.ErrNotExist):
 		if !optional {
@@ -158,7 +158,7 @@ func (l layout) readVarFile(item document.Field, root string) (name string, foun
 	case err == nil && info.IsDir():
 		written.Failf("names the folder %s, and not a variable file", name)
 	default:
-		return sourcefs.Rebase(name, l.dir, l.workDir), true
+		return hostfs.Rebase(name, l.dir, l.workDir), true
 	}
 	return "", false
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/fetch"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/scan"
 )
@@ -89,7 +89,7 @@ func rebaseSources(sources []fetch.Source, from, to string) []fetch.Source {
 	for i, source := range sources {
 		if source.Location != scan.Baseline && fetch.IsLocal(source.Location) {
 			archive, _, _ := strings.Cut(source.Location, "//")
-			sources[i].Location = sourcefs.Rebase(archive, from, to) + source.Location[len(archive):]
+			sources[i].Location = hostfs.Rebase(archive, from, to) + source.Location[len(archive):]
 		}
 	}
 	return sources

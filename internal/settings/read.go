@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/document"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/waiver"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
@@ -151,7 +151,7 @@ func (r reader) readWaivers(p document.Field) (waivers []report.Waiver) {
 	if name := p.Value.Text(); name != "" {
 		if content, ok := r.readFile(p, name); ok {
 			// Ranges name a file as the caller's working directory sees it.
-			waivers, err = waiver.Parse(sourcefs.Rebase(name, r.host.WorkDir, cmp.Or(r.overrides.Request.Host.WorkDir, r.host.WorkDir)), content, r.limits)
+			waivers, err = waiver.Parse(hostfs.Rebase(name, r.host.WorkDir, cmp.Or(r.overrides.Request.Host.WorkDir, r.host.WorkDir)), content, r.limits)
 		}
 	} else if _, ok := p.Known(); ok && !p.IsEmpty() {
 		waivers, err = waiver.From(p.Value)
@@ -162,11 +162,11 @@ func (r reader) readWaivers(p document.Field) (waivers []report.Waiver) {
 
 // readFile reads the file that a setting names.
 func (r reader) readFile(p document.Field, name string) (content []byte, ok bool) {
-	path := sourcefs.PathFrom(r.host.WorkDir, name)
+	path := hostfs.PathFrom(r.host.WorkDir, name)
 	if !Confine(p, path, r.host) {
 		return nil, false
 	}
-	content, err := sourcefs.ReadGiven(path, r.limits)
+	content, err := hostfs.ReadGiven(path, r.limits)
 	if err != nil {
 		p.FailIf(fmt.Errorf("cannot read %s: %w", name, err))
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/document"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/fetch"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/scan"
 )
@@ -53,8 +53,8 @@ func Confine(p document.Field, location string, host scan.Host) (allowed bool) {
 }
 
 func inFolder(dir, name string) bool {
-	path := sourcefs.PathFrom(dir, name)
-	if !sourcefs.Contains(dir, path) {
+	path := hostfs.PathFrom(dir, name)
+	if !hostfs.Contains(dir, path) {
 		return false
 	}
 	target, err := filepath.EvalSymlinks(path)
@@ -63,7 +63,7 @@ func inFolder(dir, name string) bool {
 		return true
 	}
 	dir, err = filepath.EvalSymlinks(dir)
-	return err == nil && sourcefs.Contains(dir, target)
+	return err == nil && hostfs.Contains(dir, target)
 }
 
 // isDiskAddress reports whether an address such as file:///p or git::/p is read from the machine's disk.

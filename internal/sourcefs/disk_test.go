@@ -6,6 +6,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/testkit"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
@@ -20,7 +21,7 @@ func TestAnOpenFolderChangesNothingThatCanBeRead(t *testing.T) {
 	if err := syscall.Mkfifo(filepath.Join(top, "tree/pipe"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	tree, err := new(Disk).Open(filepath.Join(top, "tree"), limits.Set{})
+	tree, err := Open(new(hostfs.Disk), filepath.Join(top, "tree"), limits.Set{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,13 +1,10 @@
 package sourcefs
 
 import (
-	"bytes"
 	"crypto/sha256"
-	"io"
-	"os"
 	"path"
-	"path/filepath"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -37,7 +34,7 @@ func (t *Tree) Peek(name string) ([]byte, error) {
 	defer file.Close()
 	info, err := file.Stat()
 	if err != nil {
-		return nil, cause(err)
+		return nil, hostfs.Cause(err)
 	}
 	if !info.Mode().IsRegular() {
 		return nil, errIrregular
@@ -45,24 +42,5 @@ func (t *Tree) Peek(name string) ([]byte, error) {
 	if err := t.limits.Check(limits.FileSize, info.Size(), path.Base(name)); err != nil {
 		return nil, err
 	}
-	return readBounded(file, info.Size(), path.Base(name), t.limits)
-}
-
-// ReadGiven reads a file that the operator named. It may lie anywhere, and may be a pipe.
-func ReadGiven(name string, bounds limits.Set) ([]byte, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, cause(err)
-	}
-	defer file.Close()
-	return readBounded(file, 0, filepath.Base(name), bounds)
-}
-
-func readBounded(file io.Reader, expected int64, name string, bounds limits.Set) ([]byte, error) {
-	content := bytes.NewBuffer(make([]byte, 0, expected+bytes.MinRead))
-	size, err := content.ReadFrom(io.LimitReader(file, bounds.Get(limits.FileSize)+1))
-	if err != nil {
-		return nil, cause(err)
-	}
-	return content.Bytes(), bounds.Check(limits.FileSize, size, name)
+	return hostfs.ReadBounded(file, info.Size(), path.Base(name), t.limits)
 }

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"testing/fstest"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -25,7 +26,7 @@ var errIrregular = errors.New("it is not a regular file")
 // It is safe for concurrent use once its files have been added.
 type Tree struct {
 	root   *os.Root // nil for a tree that exists only in memory
-	disk   *Disk
+	disk   *hostfs.Disk
 	added  fstest.MapFS
 	limits limits.Set
 	// noTopDotfiles hides the entries of the root whose names start with a dot.
@@ -39,7 +40,7 @@ type Tree struct {
 }
 
 // Open confines reads to a folder on disk.
-func (d *Disk) Open(dir string, bounds limits.Set) (*Tree, error) {
+func Open(d *hostfs.Disk, dir string, bounds limits.Set) (*Tree, error) {
 	physical, err := d.Physical(dir)
 	if err != nil {
 		return nil, err
@@ -98,7 +99,7 @@ func (t *Tree) Resolve(name string) (string, error) {
 	}
 	if t.inMemory(name) {
 		_, err := t.added.Stat(name)
-		return name, cause(err)
+		return name, hostfs.Cause(err)
 	}
 	physical, err := t.disk.Physical(filepath.Join(t.Dir(), name))
 	if err != nil {
@@ -106,9 +107,9 @@ func (t *Tree) Resolve(name string) (string, error) {
 		if _, confined := t.root.Stat(name); t.escapes(confined) {
 			return "", ErrOutside
 		}
-		return "", cause(err)
+		return "", hostfs.Cause(err)
 	}
-	if inside, is := Within(t.Dir(), physical); is {
+	if inside, is := hostfs.Within(t.Dir(), physical); is {
 		return inside, nil
 	}
 	return "", ErrOutside
@@ -153,7 +154,7 @@ func confined[T any](t *Tree, name string, inMemory, onDisk func(string) (T, err
 	}
 	if t.inMemory(name) {
 		result, err = inMemory(name)
-		return result, cause(err)
+		return result, hostfs.Cause(err)
 	}
 	if result, err = onDisk(name); t.escapes(err) {
 		// os.Root refuses every absolute link, also one that stays inside.
@@ -161,7 +162,7 @@ func confined[T any](t *Tree, name string, inMemory, onDisk func(string) (T, err
 			result, err = onDisk(name)
 		}
 	}
-	return result, cause(err)
+	return result, hostfs.Cause(err)
 }
 
 // escapes compares err with the one that os.Root gives for "..", since os does not export it.
@@ -170,13 +171,11 @@ func (t *Tree) escapes(err error) bool {
 		return false
 	}
 	_, escape := t.root.Stat("..")
-	return errors.Is(err, cause(escape))
+	return errors.Is(err, hostfs.Cause(escape))
 }
 
-// cause drops the path from an error: callers name files as the user knows them, never by a scratch folder.
-func cause(err error) error {
-	if failure, is := errors.AsType[*fs.PathError](err); is {
-		return failure.Err
-	}
-	return err
+// Relative returns a name in a tree as seen from the folder base in the same tree.
+func Relative(base, name string) string {
+	relative, _ := filepath.Rel(base, name) // It cannot fail for two clean names below one root.
+	return filepath.ToSlash(relative)
 }

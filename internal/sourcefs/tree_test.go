@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -34,7 +35,7 @@ func newTree(t *testing.T, bounds limits.Set) *Tree {
 	} {
 		must(t, os.Symlink(target, filepath.Join(root, link)))
 	}
-	tree, err := new(Disk).Open(root, bounds)
+	tree, err := Open(new(hostfs.Disk), root, bounds)
 	must(t, err)
 	t.Cleanup(func() { must(t, tree.Close()) })
 	return tree
@@ -66,7 +67,7 @@ func TestSizeLimit(t *testing.T) {
 	if _, err := tree.ReadFile("relative-in"); !limits.IsExceeded(err) {
 		t.Errorf("ReadFile gives %v", err)
 	}
-	if _, err := ReadGiven(filepath.Join(tree.Dir(), "relative-out"), tree.limits); !limits.IsExceeded(err) {
+	if _, err := hostfs.ReadGiven(filepath.Join(tree.Dir(), "relative-out"), tree.limits); !limits.IsExceeded(err) {
 		t.Errorf("ReadGiven gives %v", err)
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 )
 
 // Assignment is a value supplied for a variable of the root module.
@@ -25,7 +25,7 @@ type Assignment struct {
 // VariableFile reads a file of variables. As in OpenTofu, the content tells the syntax if the name does not.
 func (p Parser) VariableFile(src []byte, filename string) ([]Assignment, hcl.Diagnostics) {
 	parse := p.File
-	if !strings.HasSuffix(filename, ".tfvars") && bytes.HasPrefix(bytes.TrimLeft(src, sourcefs.ByteOrderMark+" \t\r\n"), []byte("{")) {
+	if !strings.HasSuffix(filename, ".tfvars") && bytes.HasPrefix(bytes.TrimLeft(src, hostfs.ByteOrderMark+" \t\r\n"), []byte("{")) {
 		parse = p.jsonFile
 	}
 	file, diagnostics := parse(src, filename)

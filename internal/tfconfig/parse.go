@@ -14,7 +14,7 @@ import (
 	hcljson "github.com/hashicorp/hcl/v2/json"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -46,7 +46,7 @@ func (p Parser) jsonFile(src []byte, filename string) (*hcl.File, hcl.Diagnostic
 		return nil, hcl.Diagnostics{Failure(hcl.Range{Filename: filename}, errEncoding)}
 	}
 	start := hcl.InitialPos
-	text := bytes.TrimPrefix(src, []byte(sourcefs.ByteOrderMark))
+	text := bytes.TrimPrefix(src, []byte(hostfs.ByteOrderMark))
 	start.Byte = len(src) - len(text)
 	return parse(p, text, filename, start, jsonSyntax, hcljson.ParseWithStartPos)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
@@ -32,7 +33,7 @@ module "m" {
 		t.Fatal(err)
 	}
 	evaluate := func(i int, cache *tfconfig.Cache) (*Evaluator, []string) {
-		tree, _ := new(sourcefs.Disk).Open(dir, limits.Set{})
+		tree, _ := sourcefs.Open(new(hostfs.Disk), dir, limits.Set{})
 		defer tree.Close()
 		loader, folder := tfconfig.NewLoader(limits.Set{}, true), []string{"a", "deep/b"}[i%2]
 		loader.Cache = cache

@@ -11,7 +11,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 )
 
 // howToMake ends each message about a file that cannot be used.
@@ -127,7 +127,7 @@ func Text(data []byte) ([]byte, error) {
 	if bytes.HasPrefix(data, []byte("{\"")) && utf8.Valid(data) {
 		return data, nil // A plan can be large, so the usual one is not copied.
 	}
-	return sourcefs.DecodeText(data)
+	return hostfs.DecodeText(data)
 }
 
 func decode(data []byte) (*document, error) {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/document"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/intrinsic"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/settings"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvars"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/fetch"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/scan"
@@ -89,7 +89,7 @@ func (r *reader) readLocation() {
 		return
 	}
 	// It copies the folder alone, so nothing beside it is there for Terraform.
-	root := sourcefs.PathFrom(r.host.WorkDir, location)
+	root := hostfs.PathFrom(r.host.WorkDir, location)
 	if info, err := os.Stat(root); err == nil && info.IsDir() {
 		module.Root = root
 	}

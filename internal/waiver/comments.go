@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
 )
 
@@ -86,7 +86,7 @@ func (c *comments) in(name string) *commentedFile {
 	}
 	file := &commentedFile{byLine: map[int][]comment{}, argumentAt: map[int]int{}, isJSON: strings.HasSuffix(name, ".json")}
 	c.files[name] = file
-	switch content := bytes.TrimPrefix(c.report.Files[name].Content, []byte(sourcefs.ByteOrderMark)); {
+	switch content := bytes.TrimPrefix(c.report.Files[name].Content, []byte(hostfs.ByteOrderMark)); {
 	case !bytes.Contains(content, []byte(ignoreWord)):
 	case file.isJSON:
 		file.readJSON(name, content)

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/secret"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/scan"
 )
@@ -61,7 +61,7 @@ func (b *Blueprint) files() map[string]report.File {
 	}
 	for _, name := range names {
 		if _, has := files[name]; !has && name != "" {
-			files[name] = report.File{Path: new(sourcefs.Disk).RepositoryPath(b.options.Base.Host.WorkDir, name)}
+			files[name] = report.File{Path: new(hostfs.Disk).RepositoryPath(b.options.Base.Host.WorkDir, name)}
 		}
 	}
 	return files

@@ -10,7 +10,7 @@ import (
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/document"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfplugin"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
@@ -35,8 +35,8 @@ type importer struct {
 }
 
 func (im *importer) load(name, namespace string, importedAt document.Place) (*source, error) {
-	path := sourcefs.PathFrom(im.workDir, name)
-	isSame := func(outer string) bool { return sourcefs.PathFrom(im.workDir, outer) == path }
+	path := hostfs.PathFrom(im.workDir, name)
+	isSame := func(outer string) bool { return hostfs.PathFrom(im.workDir, outer) == path }
 	if start := slices.IndexFunc(im.chain, isSame); start >= 0 {
 		return nil, errorAt(importedAt, "the imports form a cycle: %s -> %s", strings.Join(im.chain[start:], " -> "), name)
 	}
@@ -131,12 +131,12 @@ func (im *importer) locate(doc *source, target string) string {
 	extension := filepath.Ext(target)
 	versioned := strings.TrimSuffix(target, extension) + "_" + version + extension
 	candidates := []string{
-		sourcefs.PathFrom(filepath.Dir(doc.name), target),
-		sourcefs.PathFrom(filepath.Dir(im.main.name), versioned),
-		sourcefs.PathFrom(filepath.Dir(im.main.name), target),
+		hostfs.PathFrom(filepath.Dir(doc.name), target),
+		hostfs.PathFrom(filepath.Dir(im.main.name), versioned),
+		hostfs.PathFrom(filepath.Dir(im.main.name), target),
 	}
 	for _, name := range candidates {
-		if _, err := os.Stat(sourcefs.PathFrom(im.workDir, name)); err == nil {
+		if _, err := os.Stat(hostfs.PathFrom(im.workDir, name)); err == nil {
 			return name
 		}
 	}

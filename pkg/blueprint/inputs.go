@@ -10,7 +10,7 @@ import (
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/document"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
@@ -128,7 +128,7 @@ func isName(key string) bool {
 
 // inputFiles returns the files that a path, a folder or a wildcard names, and nil if it names nothing.
 func inputFiles(argument, workDir string) []string {
-	path := sourcefs.PathFrom(workDir, argument)
+	path := hostfs.PathFrom(workDir, argument)
 	if listed, err := os.ReadDir(path); err == nil {
 		files := make([]string, len(listed))
 		for i, item := range listed {

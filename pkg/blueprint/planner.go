@@ -9,8 +9,8 @@ import (
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/document"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/settings"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfplugin"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
@@ -43,7 +43,7 @@ type policy struct {
 
 func newPlanner(b *Blueprint, e *evaluator) *planner {
 	host := b.options.Base.Host
-	host.WorkDir = filepath.Dir(sourcefs.PathFrom(host.WorkDir, b.options.File))
+	host.WorkDir = filepath.Dir(hostfs.PathFrom(host.WorkDir, b.options.File))
 	return &planner{
 		evaluator: e, Blueprint: b, host: host, policies: map[string]*policy{},
 		overrides: settings.Overrides{Request: b.options.Base, Names: b.options.Replaced},
@@ -213,7 +213,7 @@ func (p *planner) addVariables(module *scan.Module) {
 	module.Inputs, module.Origins = slices.Clip(module.Inputs), maps.Clone(module.Origins)
 	for _, input := range base.Module.Inputs {
 		if input.File != "" {
-			input.File = sourcefs.Rebase(input.File, base.Host.WorkDir, p.host.WorkDir)
+			input.File = hostfs.Rebase(input.File, base.Host.WorkDir, p.host.WorkDir)
 		}
 		name, _, _ := strings.Cut(input.Assignment, "=")
 		delete(module.Origins, name)

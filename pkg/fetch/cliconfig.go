@@ -14,7 +14,7 @@ import (
 	hcl1 "github.com/hashicorp/hcl"
 	svchost "github.com/hashicorp/terraform-svchost"
 
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 )
 
 // cliConfig is what the engines' CLI configuration files say about registries. The keys are the labels of the blocks.
@@ -65,7 +65,7 @@ func (f *Fetcher) readCLIConfig() (cliConfig, error) {
 // parseCLIConfig reads HCL 1 or JSON, as the engines do. HCL 2 would refuse the quoted names in a dev_overrides block.
 func parseCLIConfig(text string) (config cliConfig, ok bool) {
 	defer func() { _ = recover() }() // The library panics on some files that are cut short.
-	ok = hcl1.Decode(&config, strings.TrimPrefix(text, sourcefs.ByteOrderMark)) == nil
+	ok = hcl1.Decode(&config, strings.TrimPrefix(text, hostfs.ByteOrderMark)) == nil
 	return config, ok
 }
 

@@ -12,7 +12,7 @@ import (
 
 	getter "github.com/hashicorp/go-getter/v2"
 
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 )
 
 // localPath returns the path that an operator's location stands for, if it is one.
@@ -28,7 +28,7 @@ func localPath(location string) (string, bool) {
 }
 
 func (f *Fetcher) absolute(name string) string {
-	return sourcefs.PathFrom(f.options.WorkDir, name)
+	return hostfs.PathFrom(f.options.WorkDir, name)
 }
 
 // local uses a folder or file where it is, and unpacks an archive.
@@ -43,7 +43,7 @@ func (f *Fetcher) local(ctx context.Context, location string, policies bool) (Tr
 	case errors.Is(err, fs.ErrNotExist):
 		return Tree{}, fmt.Errorf("%s does not exist%s", Redact(name), missingHint(name, file))
 	case err != nil:
-		return Tree{}, fmt.Errorf("cannot read %s: %w", Redact(name), errors.Unwrap(err))
+		return Tree{}, fmt.Errorf("cannot read %s: %w", Redact(name), hostfs.Cause(err))
 	case info.IsDir():
 		return Tree{Root: f.absolute(location), Dir: ".", Name: location, Local: true}, nil
 	case !info.Mode().IsRegular():

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 )
 
@@ -35,7 +35,7 @@ func (d download) tree(name, subdir string, allowFile, unwrap bool) (Tree, error
 	tree := Tree{Root: d.root, Name: name, Archive: d.unpacked}
 	subdir = path.Join(".", subdir)
 	entries, _ := os.ReadDir(d.root) // find reports an error.
-	if top := sourcefs.LoneFolder(entries); unwrap && top != "" {
+	if top := hostfs.LoneFolder(entries); unwrap && top != "" {
 		tree.Root = filepath.Join(d.root, top)
 		first, rest, _ := strings.Cut(subdir, "/")
 		if matched, _ := path.Match(first, top); matched || first == top {

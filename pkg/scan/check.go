@@ -96,7 +96,7 @@ func (c *check) open(dir string) (*sourcefs.Tree, error) {
 	if c.closed {
 		return nil, context.Cause(c.ctx)
 	}
-	tree, err := c.checker.disk.Open(dir, c.request.Limits)
+	tree, err := sourcefs.Open(&c.checker.disk, dir, c.request.Limits)
 	if err == nil {
 		c.trees = append(c.trees, tree)
 	}

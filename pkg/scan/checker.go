@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/memo"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
@@ -37,7 +38,7 @@ type Checker struct {
 	selections memo.Map[selection]
 	builtins   builtins.Shared
 	given      memo.Map[[]byte]
-	disk       sourcefs.Disk
+	disk       hostfs.Disk
 
 	mu    sync.Mutex
 	books []sharedBook

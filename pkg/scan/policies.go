@@ -109,7 +109,7 @@ func (c *check) openPolicies(fetcher *fetch.Fetcher, source fetch.Source) (opene
 		return opened, fetched, nil
 	}
 	tree, err := c.checker.folders.Do(c.ctx, fetched.Root, func() (*sourcefs.Tree, error) {
-		return c.checker.disk.Open(fetched.Root, c.request.Limits)
+		return sourcefs.Open(&c.checker.disk, fetched.Root, c.request.Limits)
 	})
 	if err == nil {
 		opened.FS, err = fs.Sub(tree, fetched.Dir)

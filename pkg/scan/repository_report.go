@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/roots"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvars"
@@ -76,7 +77,7 @@ func (r *repositoryRun) notesOnUnchecked(unlisted []string) (notes diag.List) {
 	note(slices.DeleteFunc(r.survey.Excluded, func(folder string) bool { _, is := loaded[folder]; return is }), "it is excluded")
 	folders := slices.Collect(maps.Keys(loaded))
 	for link, target := range r.survey.Links {
-		isBelow := func(folder string) bool { return sourcefs.Contains(target, folder) }
+		isBelow := func(folder string) bool { return hostfs.Contains(target, folder) }
 		if !slices.ContainsFunc(folders, isBelow) {
 			note([]string{link}, "it is a link to "+target+", which is outside the folder that was searched")
 		}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
@@ -90,12 +91,12 @@ func (c *check) localRoot(source string) (root, dir string, err error) {
 	}
 	below := func(root string) (physical, dir string, is bool) {
 		physical, err := c.checker.disk.Physical(c.absolute(root))
-		dir, is = sourcefs.Within(physical, source)
+		dir, is = hostfs.Within(physical, source)
 		return physical, dir, is && err == nil
 	}
 	given := c.request.Module.Root
 	if _, err := os.Stat(c.absolute(given)); given != "" && err != nil {
-		return "", "", fmt.Errorf("cannot use the source root %s: %w", given, errors.Unwrap(err))
+		return "", "", fmt.Errorf("cannot use the source root %s: %w", given, hostfs.Cause(err))
 	}
 	if root, dir, is := below(cmp.Or(given, c.checker.disk.GitWorkTree(source), c.request.Host.WorkDir, source)); is {
 		return root, dir, nil
@@ -106,7 +107,7 @@ func (c *check) localRoot(source string) (root, dir string, err error) {
 	return source, ".", nil
 }
 
-func (c *check) absolute(name string) string { return sourcefs.PathFrom(c.request.Host.WorkDir, name) }
+func (c *check) absolute(name string) string { return hostfs.PathFrom(c.request.Host.WorkDir, name) }
 
 // findFolder resolves a folder. If it does not exist, the error names the first step of its path that is missing.
 func findFolder(tree *sourcefs.Tree, dir string) (string, error) {

@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
@@ -38,7 +39,7 @@ func (c *check) readVariables(root *tfconfig.Module) map[string]tfconfig.Assignm
 // readGiven reads an operator's file once for all checks, since a pipe would be empty the second time.
 func (c *check) readGiven(name string) ([]byte, error) {
 	name = c.absolute(name)
-	return c.checker.given.Do(c.ctx, name, func() ([]byte, error) { return sourcefs.ReadGiven(name, c.request.Limits) })
+	return c.checker.given.Do(c.ctx, name, func() ([]byte, error) { return hostfs.ReadGiven(name, c.request.Limits) })
 }
 
 // maskMisspelt keeps a misspelt name of a sensitive variable from showing its value.

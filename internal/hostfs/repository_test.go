@@ -1,4 +1,4 @@
-package sourcefs
+package hostfs
 
 import (
 	"os"

@@ -1,16 +1,10 @@
-package sourcefs
+package hostfs
 
 import (
 	"io/fs"
 	"path/filepath"
 	"strings"
 )
-
-// Relative returns a name in a tree as seen from the folder base in the same tree.
-func Relative(base, name string) string {
-	relative, _ := filepath.Rel(base, name) // It cannot fail for two clean names below one root.
-	return filepath.ToSlash(relative)
-}
 
 // PathFrom returns the clean path that name means to someone in the folder dir.
 // After a link, ".." leads to the parent of the link's target, as it does for the system and for Terraform.

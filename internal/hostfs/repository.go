@@ -1,4 +1,4 @@
-package sourcefs
+package hostfs
 
 import (
 	"cmp"
@@ -38,7 +38,8 @@ func (d *Disk) RepositoryPath(workDir, name string) string {
 	if own := d.GitWorkTree(workDir); own != "" && own != top && Contains(own, file) {
 		return ""
 	}
-	if name = Relative(top, file); !Contains(top, file) || slices.Contains(strings.Split(name, "/"), ".terraform") {
+	name, isInside := Within(top, file)
+	if !isInside || slices.Contains(strings.Split(name, "/"), ".terraform") {
 		return ""
 	}
 	return name
