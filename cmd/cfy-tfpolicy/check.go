@@ -55,7 +55,7 @@ Without --policy, the policies are the first of $TFLINT_OPA_POLICY_DIR, those of
 			return err
 		}
 		if err = errors.Join(refuseMixedSources(cmd, args), err); err != nil {
-			return fail(scan.Failure(err, request.Secrets))
+			return fail(scan.Failure(err, request))
 		}
 		var r *report.Report
 		if flags.given("blueprint") {
@@ -63,7 +63,7 @@ Without --policy, the policies are the first of $TFLINT_OPA_POLICY_DIR, those of
 				File: *blueprintFile, Inputs: *inputs, Base: request, Replaced: settings.ReplacedByFlags(flags.given),
 			})
 		} else if many, err := repository.describe(&flags, request, len(args) > 0 || flags.given("source-path")); err != nil {
-			r = scan.Failure(err, request.Secrets)
+			r = scan.Failure(err, request)
 		} else if many != nil {
 			r = a.checkRepository(cmd.Context(), &flags, *many)
 		} else {

@@ -25,7 +25,7 @@ func (a *app) operationCommand() *cobra.Command {
 		RunE: a.supervised(func(cmd *cobra.Command, _ []string) error {
 			operation, err := gate.ReadOperation(a.stdin)
 			if err != nil {
-				return fail(scan.Failure(err, nil))
+				return fail(scan.Failure(err, scan.Request{}))
 			}
 			return json.NewEncoder(a.stdout).Encode(operation.Answer(cmd.Context(), a.host))
 		}, fail),

@@ -56,7 +56,7 @@ A function that a test does not mock reads the module in the current folder.`,
 			err = errors.New("there are no policies to test; name their folder, as in: cfy-tfpolicy test policies")
 		}
 		if err != nil {
-			return fail(scan.Failure(err, nil))
+			return fail(scan.Failure(err, request))
 		}
 		return write(scan.Test(cmd.Context(), request, options))
 	}, fail)

@@ -24,7 +24,7 @@ func (a *app) supervised(run runFunc, fail func(*report.Report) error) runFunc {
 		}
 		if a.exitCode, err = crash.Recover(early.Failure); err != nil {
 			a.exitCode = exitIncomplete
-			return fail(scan.Failure(err, nil))
+			return fail(scan.Failure(err, scan.Request{}))
 		}
 		return nil
 	}

@@ -193,6 +193,16 @@ func TestMakePlanMasksWhatTerraformQuotesAndSparesDeniedCode(t *testing.T) {
 	wantVerdict(t, m.finish(), report.StatusFailed, "")
 }
 
+func TestMakePlanMasksASecretMemberOfAVariable(t *testing.T) {
+	m := newRealModule(t, `{"password": "hunter2-hunter2"}`)
+	m.write("main.tf", strings.Replace(lookupModule, "var.size", "var.size.password", 1))
+	m.set("make_plan", true)
+	got := m.finish()
+	if !strings.Contains(got.PlainText, "var.size.password is") || strings.Contains(got.PlainText+got.log+got.stop, "hunter2") {
+		t.Errorf("got %s", got.PlainText)
+	}
+}
+
 // cloudModule takes its size from a state outside the Module, which the returned function changes.
 func cloudModule(t *testing.T) (realModule, func(size string)) {
 	m := newRealModule(t, `"small"`)

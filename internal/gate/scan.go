@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/secret"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfplugin"
@@ -163,32 +161,19 @@ func (g *gate) sourceOf(t *target, m *module) report.Source {
 func (g *gate) failure(t *target, m *module, causes []report.Diagnostic, sensitiveVariables ...string) *report.Report {
 	result := &report.Report{Diagnostics: slices.Clone(causes), Source: g.sourceOf(t, m)}
 	result.Judge(report.Gate{})
-	g.mask(m, sensitiveVariables...).HideReport(result)
+	mask := g.mask(m, sensitiveVariables...)
+	mask.AddKeys(g.secrets.keys...)
+	mask.HideReport(result)
 	return result
 }
 
 // mask returns the secrets of the deployment and of a module, which may be nil.
 func (g *gate) mask(m *module, sensitiveVariables ...string) *secret.Set {
-	set := secret.NewSet(sensitiveVariables)
-	set.Add(g.secrets.texts...)
-	if m == nil {
-		return set
+	request := scan.Request{Secrets: g.secrets.texts}
+	if m != nil {
+		parsed := m.config().Parse(scan.Host{})
+		request.Module, request.Secrets = parsed.Module, slices.Concat(request.Secrets, parsed.Secrets)
 	}
-	parsed := m.config().Parse(scan.Host{})
-	set.Add(parsed.Secrets...)
-	// Terraform's errors may quote any of these.
-	supplied := []map[string]any{parsed.Environment}
-	for _, input := range parsed.Inputs {
-		supplied = append(supplied, input.Values)
-	}
-	for _, values := range supplied {
-		for name, value := range values {
-			var leaves secrets
-			leaves.add(value)
-			for _, text := range leaves.texts {
-				set.AddSupplied(strings.TrimPrefix(name, "TF_VAR_"), false, cty.StringVal(text))
-			}
-		}
-	}
-	return set
+	request.Module.SensitiveVariables = sensitiveVariables
+	return request.KnownSecrets()
 }

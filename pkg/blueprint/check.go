@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/secret"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/scan"
 )
@@ -35,9 +34,7 @@ func (b *Blueprint) Check(ctx context.Context, checker *scan.Checker) *report.Re
 
 	own := &report.Report{Diagnostics: slices.Clone(b.Diagnostics), Unknowns: slices.Clone(b.Skipped), Notes: slices.Clone(b.Notes)}
 	own.Judge(report.Gate{FailOnUnknown: b.options.Base.Gate.FailOnUnknown})
-	secrets := secret.NewSet(nil)
-	secrets.Add(b.secrets...)
-	secrets.HideReport(own)
+	scan.Request{Secrets: b.secrets}.KnownSecrets().HideReport(own)
 	files := b.files()
 	own.ScopeFiles = map[report.Scope]map[string]report.File{{}: files}
 	for _, node := range b.nodes {

@@ -60,7 +60,7 @@ func (k *Checker) start(ctx context.Context, request Request) *check {
 	c := &check{
 		checker: k, request: request,
 		loader:  tfconfig.NewLoader(request.Limits, request.Module.Engine != Terraform),
-		secrets: secretsOf(request),
+		secrets: request.KnownSecrets(),
 	}
 	c.loader.Cache = k.parsed
 	if request.Root != "" {

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/secret"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/policy"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
 )
@@ -82,13 +81,11 @@ func Test(ctx context.Context, request Request, options policy.TestOptions) (res
 	return results, c.conclude(report.Gate{})
 }
 
-// Failure returns the report of a check that could not be started.
-func Failure(err error, secrets []string) *report.Report {
+// Failure returns the report of a check that could not be started. The request may be empty or incomplete.
+func Failure(err error, request Request) *report.Report {
 	r := &report.Report{Diagnostics: diag.From(diag.Setting, err)}
 	classify(r.Diagnostics)
 	r.Judge(report.Gate{})
-	known := secret.NewSet(nil)
-	known.Add(secrets...)
-	known.HideReport(r)
+	request.KnownSecrets().HideReport(r)
 	return r
 }

@@ -12,13 +12,13 @@ import (
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/fetch"
 )
 
-// secretsOf starts with what can be known before the module is loaded, so that a failure to load it is masked too.
-func secretsOf(request Request) *secret.Set {
-	module := request.Module
+// KnownSecrets returns the secrets that can be told before the module is loaded. They mask a failure to load or plan it.
+func (r Request) KnownSecrets() *secret.Set {
+	module := r.Module
 	secrets := secret.NewSet(module.SensitiveVariables)
-	secrets.Add(request.Secrets...)
-	secrets.AddKeys(request.SecretKeys...)
-	for _, source := range append([]fetch.Source{module.Source}, request.Policies.Sources...) {
+	secrets.Add(r.Secrets...)
+	secrets.AddKeys(r.SecretKeys...)
+	for _, source := range append([]fetch.Source{module.Source}, r.Policies.Sources...) {
 		secrets.Add(source.Password, source.Token)
 	}
 	for name, value := range module.Environment {
