@@ -112,6 +112,7 @@ linters:
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tf
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/provider
           deny:
+            - {pkg: github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfrun, desc: evaluation never runs Terraform}
             - {pkg: github.com/cfy-tfpolicy/cfy-tfpolicy/, desc: evaluation knows no policies and no reports}
         parsing:
           files:
@@ -159,6 +160,8 @@ linters:
             - {pkg: github.com/cfy-tfpolicy/cfy-tfpolicy/internal/settings, desc: a check knows neither Cloudify nor formats}
             - {pkg: github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfplugin, desc: a check knows neither Cloudify nor formats}
             - {pkg: github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/blueprint, desc: a check knows neither Cloudify nor formats}
+            - {pkg: github.com/cfy-tfpolicy/cfy-tfpolicy/internal/modulefolder, desc: a check knows neither Cloudify nor formats}
+            - {pkg: github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfrun, desc: a check knows neither Cloudify nor formats}
             - {pkg: github.com/cfy-tfpolicy/cfy-tfpolicy/internal/gate, desc: a check knows neither Cloudify nor formats}
             - {pkg: github.com/cfy-tfpolicy/cfy-tfpolicy/internal/format, desc: a check knows neither Cloudify nor formats}
         builtins:
@@ -175,6 +178,8 @@ linters:
             - "**/internal/tfplugin/**"
             - "**/pkg/blueprint/**"
             - "**/internal/gate/**"
+            - "**/internal/modulefolder/**"
+            - "**/internal/tfrun/**"
             - "!$test"
           deny:
             - {pkg: github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfeval, desc: what knows Cloudify checks only through pkg/scan}

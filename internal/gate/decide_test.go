@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/modulefolder"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/testkit"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/scan"
@@ -316,7 +317,7 @@ func TestWhoeverWouldAnswerAFailureWithAReinstallIsCancelledFirst(t *testing.T) 
 }
 
 func TestOnlyAModuleThatSurelyHasNoResourcesIsReset(t *testing.T) {
-	outside := testkit.WriteTree(t, map[string]string{stateFile: ""})
+	outside := testkit.WriteTree(t, map[string]string{modulefolder.StateFile: ""})
 	unknown := map[string]any{"get_attribute": []any{"absent", "value"}}
 	for name, test := range map[string]struct {
 		file, content string
@@ -324,12 +325,12 @@ func TestOnlyAModuleThatSurelyHasNoResourcesIsReset(t *testing.T) {
 		resets        bool
 	}{
 		"installed child":      {file: ".terraform/modules/child/main.tf", resets: true},
-		"empty state":          {file: stateFile, content: `{"resources": []}`, resets: true},
-		"state":                {file: stateFile, content: `{"resources": [{}]}`},
-		"state being written":  {file: stateFile},
-		"backend":              {file: ".terraform/" + stateFile},
-		"unused data folder":   {file: ".tfdata/" + stateFile, environment: map[string]any{"TF_DATA_DIR": "unused"}, resets: true},
-		"relative data folder": {file: ".tfdata/" + stateFile, environment: map[string]any{"TF_DATA_DIR": ".tfdata"}},
+		"empty state":          {file: modulefolder.StateFile, content: `{"resources": []}`, resets: true},
+		"state":                {file: modulefolder.StateFile, content: `{"resources": [{}]}`},
+		"state being written":  {file: modulefolder.StateFile},
+		"backend":              {file: ".terraform/" + modulefolder.StateFile},
+		"unused data folder":   {file: ".tfdata/" + modulefolder.StateFile, environment: map[string]any{"TF_DATA_DIR": "unused"}, resets: true},
+		"relative data folder": {file: ".tfdata/" + modulefolder.StateFile, environment: map[string]any{"TF_DATA_DIR": ".tfdata"}},
 		"absolute data folder": {file: "own.tfvars", environment: map[string]any{"TF_DATA_DIR": outside}},
 		"unknown data folder":  {file: "own.tfvars", environment: map[string]any{"TF_DATA_DIR": unknown}},
 		"unknown environment":  {file: "own.tfvars", environment: unknown},

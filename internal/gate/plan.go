@@ -6,8 +6,9 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/modulefolder"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfplan"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/scan"
 )
 
@@ -72,7 +73,7 @@ func (s *session) keepPlan(t *target, m *module, folder, into string, plan *scan
 	if t.storage == "" {
 		return nil
 	}
-	files, err := digestModule(folder, m)
+	files, err := modulefolder.Digest(folder, m.config().Parse(scan.Host{}).Module)
 	if err != nil {
 		return err
 	}
@@ -86,7 +87,7 @@ func (g *gate) planIn(kept string, m *module, folder string) *keptPlan {
 	if readJSON(filepath.Join(kept, planFile), &plan) != nil || !g.sameValues(plan.Values, m.values) {
 		return nil
 	}
-	if files, err := digestModule(folder, m); err != nil || files != plan.Files {
+	if files, err := modulefolder.Digest(folder, m.config().Parse(scan.Host{}).Module); err != nil || files != plan.Files {
 		return nil
 	}
 	return &plan
@@ -118,7 +119,7 @@ func (s *session) findPlan(t *target, m *module, folder string) *scan.Plan {
 	switch {
 	case m != t.proposed:
 		// A later plan of the same values may have read other data, so it tells what runs only if it changes nothing.
-		if isDeployed = true; applied != nil || kept != nil && s.appliesInInstall(t) && !changesNothing(kept.JSON) {
+		if isDeployed = true; applied != nil || kept != nil && s.appliesInInstall(t) && !tfplan.ChangesNothing(kept.JSON) {
 			kept = applied
 		}
 	case kept == nil || !t.records && kept.Running != t.running:
@@ -130,7 +131,7 @@ func (s *session) findPlan(t *target, m *module, folder string) *scan.Plan {
 	plan := &scan.Plan{Name: kept.Name, JSON: kept.JSON}
 	notYet := m == t.proposed && s.Stage == stagePostconfigure && s.Model.Nodes[t.Node].appliesInStart()
 	if isDeployed && !notYet && s.appliesInInstall(t) {
-		plan.JSON = withActions(plan.JSON, afterApply)
+		plan.JSON = tfplan.AfterApply(plan.JSON)
 	}
 	return plan
 }
@@ -139,22 +140,6 @@ func (s *session) findPlan(t *target, m *module, folder string) *scan.Plan {
 func (g *gate) appliesInInstall(t *target) bool {
 	node := g.Model.Nodes[t.Node]
 	return node.Operations[node.installingOperation()].applies()
-}
-
-func changesNothing(plan []byte) bool {
-	var decoded struct {
-		Changes []struct {
-			Mode   string
-			Change struct{ Actions []string }
-		} `json:"resource_changes"`
-	}
-	err := decode(plan, &decoded)
-	for _, resource := range decoded.Changes {
-		if resource.Mode == "managed" && !slices.Equal(resource.Change.Actions, []string{"no-op"}) {
-			return false
-		}
-	}
-	return err == nil
 }
 
 // planFollows reports whether the module is judged with a plan before it is applied, or is not about to be applied.
@@ -176,41 +161,4 @@ func (g *gate) planFollows(t *target, m *module, makesPlans bool) bool {
 	default:
 		return g.Stage == stagePreconfigure && plansInInstall
 	}
-}
-
-// afterApply returns the actions that describe a resource once they have been carried out: what was deleted is gone.
-func afterApply(actions []any, _ bool) []any {
-	return slices.DeleteFunc(actions, func(action any) bool { return action == "delete" || action == "forget" })
-}
-
-// afterDestroy returns the actions on a resource in a reload with destroy_previous, which first destroys all that exists.
-func afterDestroy(actions []any, exists bool) []any {
-	if !exists || slices.Contains(actions, "delete") {
-		return actions
-	}
-	return []any{"delete", "create"}
-}
-
-// withActions returns a plan whose managed resources have other actions. A resource that is left with none is dropped.
-func withActions(plan []byte, change func(actions []any, exists bool) []any) []byte {
-	var decoded map[string]any
-	if decode(plan, &decoded) != nil {
-		return plan // The check says what is wrong with it.
-	}
-	changes, _ := decoded["resource_changes"].([]any)
-	kept := []any{}
-	for _, item := range changes {
-		resource, _ := item.(map[string]any)
-		if details, is := resource["change"].(map[string]any); is && resource["mode"] == "managed" {
-			actions, _ := details["actions"].([]any)
-			if actions = change(actions, details["before"] != nil); len(actions) == 0 {
-				continue
-			}
-			details["actions"] = actions
-		}
-		kept = append(kept, item)
-	}
-	decoded["resource_changes"] = kept
-	changed, _ := json.Marshal(decoded) // It was decoded from JSON.
-	return changed
 }

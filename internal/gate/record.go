@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/modulefolder"
 )
 
 // basis says how the gate knows what runs.
@@ -110,7 +112,7 @@ func (g *gate) load(t *target) *record {
 	}
 	now := g.current(t.instance)
 	for each := &r; each != nil; each = each.Previous {
-		if each.Files = filepath.Join(folder, filepath.Base(each.Files)); !isFolder(each.Files) {
+		if each.Files = filepath.Join(folder, filepath.Base(each.Files)); !modulefolder.Exists(each.Files) {
 			return nil
 		}
 		g.secrets.texts, g.secrets.keys = append(g.secrets.texts, each.Secrets...), append(g.secrets.keys, each.SecretKeys...)
@@ -131,7 +133,7 @@ func (g *gate) save(t *target, r *record) error {
 	saved := *r
 	if r.unsaved {
 		var err error
-		if saved.Files, err = copyModule(folder, t.storage); err != nil {
+		if saved.Files, err = modulefolder.Copy(folder, t.storage); err != nil {
 			return err
 		}
 		if err := g.retirePlan(t, r, saved.Files); err != nil {

@@ -5,7 +5,9 @@ import (
 	"strings"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/modulefolder"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/secret"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfplan"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfplugin"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/fetch"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
@@ -34,7 +36,7 @@ func (s *session) scan(t *target, m *module, of *side, k kind) []*report.Report 
 		j.requests = append(j.requests, s.request(t, j.parsed, set))
 	}
 	if j.errors = slices.Concat(of.errors, j.parsed.Errors); len(j.errors) == 0 && m.download && !m.ofPolicy {
-		folder, err := overlay(s.ctx, j.requests[0], m.folder)
+		folder, err := modulefolder.Overlay(s.ctx, j.requests[0], m.folder)
 		// At preconfigure the download is only a refresh, and postconfigure looks again.
 		if err == nil || s.Stage != stagePreconfigure || m.folder == "" {
 			j.folder, j.errors = folder, diag.From(diag.Fetch, err)
@@ -75,7 +77,7 @@ func (j *job) withBestPlan(k kind) []*report.Report {
 	switch {
 	case m == t.proposed && k != kindTrial:
 		_ = j.keepPlan(t, m, j.folder, t.recordFolder(j.Policy), plan)
-	case m != t.proposed && j.appliesInInstall(t) && !changesNothing(plan.JSON):
+	case m != t.proposed && j.appliesInInstall(t) && !tfplan.ChangesNothing(plan.JSON):
 		for _, result := range static {
 			if result.Status == report.StatusPassed {
 				addDiagnostic(result, "the gate cannot tell what is running: it has no plan of the last apply, and a new plan "+

@@ -2,9 +2,9 @@ package gate
 
 import (
 	"fmt"
-	"os"
 	"slices"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/modulefolder"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
 )
 
@@ -40,7 +40,7 @@ func (g *gate) moduleTarget(i instance) *target {
 		return nil
 	}
 	t := &target{instance: i, kind: kindDeployed}
-	if folder := g.stored(i.ID).Folder; isFolder(folder) {
+	if folder := g.stored(i.ID).Folder; modulefolder.Exists(folder) {
 		t.storage = folder
 	}
 	t.executable = g.executableOf(i)
@@ -165,9 +165,4 @@ func (g *gate) ownTarget(repeatsModule bool) *target {
 		t.kind = kindDeployed
 	}
 	return t
-}
-
-func isFolder(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
 }

@@ -1,4 +1,4 @@
-// Package hostfs finds and reads files anywhere on this machine, as its operator names and saves them.
+// Package hostfs reaches files anywhere on this machine, as its operator names and saves them.
 package hostfs
 
 import (

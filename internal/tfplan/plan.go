@@ -1,4 +1,4 @@
-// Package tfplan reads the output of `terraform show -json`, as a source of values for the evaluator.
+// Package tfplan tells what a plan says. A plan is the output of `terraform show -json`.
 package tfplan
 
 import (

@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 )
 
 // A cache entry is one file that appears by a rename and is verified on every use: a download by its checksum,
@@ -74,7 +76,7 @@ func (t *transfer) store(ctx context.Context) {
 		return
 	}
 	prune(filepath.Dir(entry))
-	err := writeAtomically(entry, func(out io.Writer) error { return t.writeEntry(io.MultiWriter(untilDone{ctx}, out)) })
+	err := hostfs.ReplaceFile(entry, partialPrefix, func(out io.Writer) error { return t.writeEntry(io.MultiWriter(untilDone{ctx}, out)) })
 	if err != nil {
 		t.progress("cannot write to the cache: " + err.Error())
 	}
@@ -93,21 +95,6 @@ func (t *transfer) writeEntry(out io.Writer) error {
 	defer in.Close()
 	_, err = io.Copy(out, in)
 	return err
-}
-
-func writeAtomically(file string, write func(io.Writer) error) error {
-	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
-		return err
-	}
-	partial, err := os.CreateTemp(filepath.Dir(file), partialPrefix)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(partial.Name())
-	if err := errors.Join(write(partial), partial.Close()); err != nil {
-		return err
-	}
-	return os.Rename(partial.Name(), file)
 }
 
 // prune removes the entries that have long gone unused, and what killed runs left.

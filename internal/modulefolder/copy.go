@@ -1,11 +1,8 @@
-package gate
+// Package modulefolder reads and copies the folder in which the terraform plugin keeps a Module.
+package modulefolder
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -20,37 +17,21 @@ import (
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/scan"
 )
 
+// The names that Terraform gives its own files in a root module.
+const (
+	DataFolder = ".terraform"
+	StateFile  = "terraform.tfstate"
+)
+
+// The modes of all that is written here, since a Module's files may hold secrets.
 const privateFolder, privateFile = 0o700, 0o600
 
 // largestDataFile bounds the copy of a file that is no configuration. Larger ones are providers and linters.
 const largestDataFile = 16 << 20
 
-// resources are the files of a blueprint that the manager has given, by the path that was asked for and by their own.
-type resources map[string]map[string][]byte
-
-func (r resources) write(folder string) error {
-	if err := os.Mkdir(folder, privateFolder); err != nil {
-		return err
-	}
-	root, err := os.OpenRoot(folder)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	for _, files := range r {
-		for name, content := range files {
-			err := errors.Join(root.MkdirAll(path.Dir(name), privateFolder), root.WriteFile(name, content, privateFile))
-			if err != nil {
-				return fmt.Errorf("cannot store the blueprint's file %s: %w", name, err)
-			}
-		}
-	}
-	return nil
-}
-
-// overlay returns a folder with what Terraform will find once the Module has downloaded the request's source to storage.
+// Overlay returns a folder with what Terraform will find once the Module has downloaded the request's source to storage.
 // The terraform plugin copies a download over the earlier ones, so a file that the source has lost still counts.
-func overlay(ctx context.Context, request scan.Request, storage string) (string, error) {
+func Overlay(ctx context.Context, request scan.Request, storage string) (string, error) {
 	fetcher := fetch.New(request.FetchOptions())
 	defer fetcher.Close()
 	tree, err := fetcher.Source(ctx, request.Module.Source)
@@ -76,8 +57,8 @@ func overlay(ctx context.Context, request scan.Request, storage string) (string,
 	return target.Name(), nil
 }
 
-// copyModule copies what a check reads of a Module's folder to a new one below parent.
-func copyModule(parent, storage string) (string, error) {
+// Copy copies what a check reads of a Module's folder to a new one below parent.
+func Copy(parent, storage string) (string, error) {
 	target, err := newFolder(parent, "files-")
 	if err != nil {
 		return "", err
@@ -95,45 +76,14 @@ func newFolder(parent, prefix string) (*os.Root, error) {
 	return os.OpenRoot(folder)
 }
 
-// digestModule identifies the files in a module's folder, without those that the terraform plugin and Terraform write.
-func digestModule(folder string, m *module) (string, error) {
-	parsed, digest := m.config().Parse(scan.Host{}), sha256.New()
-	files := os.DirFS(folder)
-	err := fs.WalkDir(files, ".", func(name string, item fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		_, generated := parsed.Generated[item.Name()]
-		// The plugin leaves its variables in a temporary file if Terraform fails.
-		isTemporary := strings.HasPrefix(item.Name(), "tmp") && path.Ext(name) == ".json" && !strings.Contains(name, ".tf")
-		inRoot := path.Dir(name) == path.Clean(parsed.Path)
-		written := strings.HasPrefix(item.Name(), dataFolder) || inRoot && (generated || isTemporary) || strings.HasPrefix(item.Name(), stateFile)
-		var content []byte
-		switch {
-		case written && item.IsDir():
-			return fs.SkipDir
-		case written || item.IsDir() || isUnread(name, item):
-			return nil
-		case item.Type().IsRegular():
-			content, err = fs.ReadFile(files, name)
-		default:
-			link, _ := fs.ReadLink(files, name)
-			content = []byte(link)
-		}
-		fmt.Fprintf(digest, "%q %x\n", name, sha256.Sum256(content))
-		return err
-	})
-	return hex.EncodeToString(digest.Sum(nil)), err
-}
-
 // isUnread reports whether a check has no use for an entry of a Module's folder.
 func isUnread(name string, item fs.DirEntry) bool {
-	if path.Base(path.Dir(name)) == dataFolder {
+	if path.Base(path.Dir(name)) == DataFolder {
 		return item.Name() != "modules" && item.Name() != "environment"
 	}
 	info, err := item.Info()
 	isLarge := err == nil && info.Size() > largestDataFile && !item.IsDir() && !tfconfig.IsConfigurationFile(item.Name())
-	return isLarge || strings.HasPrefix(item.Name(), stateFile)
+	return isLarge || strings.HasPrefix(item.Name(), StateFile)
 }
 
 // copyMissing copies what the target lacks from a folder. Links stay links.
@@ -185,31 +135,4 @@ func copyFile(target, source *os.Root, name string) error {
 	}
 	_, err = io.Copy(to, from)
 	return errors.Join(err, to.Close())
-}
-
-// writeJSON replaces a private file in one step, so that a reader finds the old content or the new.
-func writeJSON(name string, value any) error {
-	content, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(os.MkdirAll(filepath.Dir(name), privateFolder), os.WriteFile(name+".new", content, privateFile)); err != nil {
-		return err
-	}
-	return os.Rename(name+".new", name)
-}
-
-func readJSON(name string, into any) error {
-	content, err := os.ReadFile(name)
-	if err != nil {
-		return err
-	}
-	return decode(content, into)
-}
-
-// decode keeps each number as it was written.
-func decode(content []byte, into any) error {
-	decoder := json.NewDecoder(bytes.NewReader(content))
-	decoder.UseNumber()
-	return decoder.Decode(into)
 }
