@@ -6,7 +6,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
@@ -33,7 +32,7 @@ type builder struct {
 // with its sources, each member would refer to what all the keys refer to.
 func (b *builder) decide(value cty.Value, want cty.Type, expr hclsyntax.Expression, summary string) (cty.Value, bool) {
 	bare, marks := tfvalue.Open(value)
-	converted, err := convert.Convert(bare, want)
+	converted, err := tfvalue.Convert(bare, want)
 	switch {
 	case bare.IsNull():
 		b.diagnostics = append(b.diagnostics, failure(expr.Range(), summary, "The value must not be null.")...)

@@ -6,7 +6,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
@@ -46,7 +45,7 @@ func asText(value cty.Value, expr hclsyntax.Expression) (cty.Value, hcl.Diagnost
 	case !value.IsKnown() || value.Type() == cty.String:
 		return value, nil
 	}
-	text, err := convert.Convert(value, cty.String)
+	text, err := tfvalue.Convert(value, cty.String)
 	if err != nil {
 		return cty.DynamicVal, failure(expr.Range(), summary,
 			fmt.Sprintf("Cannot include the given value in a string template: %s.", err))

@@ -6,7 +6,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
@@ -79,7 +78,7 @@ func (x *Evaluator) entry(mapping cty.Value, name string) (cty.Value, bool) {
 func (x *Evaluator) index(collection, key cty.Value, at hcl.Range) (cty.Value, hcl.Diagnostics) {
 	bareKey, keyMarks := tfvalue.Open(key)
 	if !collection.IsKnown() && bareKey.IsKnown() && !bareKey.IsNull() {
-		if name, err := convert.Convert(bareKey, cty.String); err == nil {
+		if name, err := tfvalue.Convert(bareKey, cty.String); err == nil {
 			if entry, found := x.entry(collection, name.AsString()); found {
 				return entry, nil
 			}

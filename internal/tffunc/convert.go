@@ -161,10 +161,13 @@ func (c *call) reshape(value cty.Value, want cty.Type) (cty.Value, error) {
 	structural := ty.IsTupleType() && (want.IsListType() || want.IsSetType()) || ty.IsObjectType() && want.IsMapType()
 	bare, marks := value.Unmark()
 	if !structural || !bare.IsKnown() || bare.IsNull() || bare.LengthInt() == 0 {
-		return convert.Convert(value, want)
+		return tfvalue.Convert(value, want)
 	}
 	names, members := tfvalue.Entries(bare)
 	memberType, settled := commonType(members, want.ElementType())
+	if !settled && want.ElementType() != anyType && bare.IsWhollyKnown() {
+		memberType, settled = c.reshapeAlike(members, want.ElementType())
+	}
 	if !settled {
 		return convert.Convert(value, want)
 	}
@@ -179,6 +182,17 @@ func (c *call) reshape(value cty.Value, want cty.Type) (cty.Value, error) {
 		members[i] = converted
 	}
 	return tfvalue.Collect(want, names, members).WithMarks(marks), nil
+}
+
+// reshapeAlike converts members to a type with any inside, such as list(any), and reports whether that gave them all one type.
+func (c *call) reshapeAlike(members []cty.Value, want cty.Type) (_ cty.Type, alike bool) {
+	for i, member := range members {
+		var err error
+		if members[i], err = c.reshape(member, want); err != nil || !members[i].Type().Equals(members[0].Type()) {
+			return cty.NilType, false
+		}
+	}
+	return members[0].Type(), !members[0].Type().HasDynamicTypes()
 }
 
 func (c *call) toNumber(value cty.Value) (cty.Value, error) {

@@ -1,11 +1,27 @@
 package tfvalue
 
 import (
+	"math/big"
 	"slices"
+	"strconv"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 )
+
+// Convert is cty's conversion, but quick where it makes text of a whole number. cty seeks the shortest digits that
+// give back all 512 bits, which takes a hundred times as long.
+func Convert(value cty.Value, want cty.Type) (cty.Value, error) {
+	if bare, marks := value.Unmark(); want == cty.String && bare.Type() == cty.Number && bare.IsKnown() && !bare.IsNull() {
+		const exactInFloat = 1 << 53
+		number := bare.AsBigFloat()
+		whole, accuracy := number.Int64()
+		if accuracy == big.Exact && -exactInFloat < whole && whole < exactInFloat && (whole != 0 || !number.Signbit()) {
+			return cty.StringVal(strconv.FormatInt(whole, 10)).WithMarks(marks), nil
+		}
+	}
+	return convert.Convert(value, want)
+}
 
 // Converted gives the result of a conversion the outline of the original, if that is a resource, a string or a primitive.
 // It reports false for a collection, whose sure members the caller has to convert.
@@ -16,7 +32,7 @@ func Converted(result, original cty.Value, want cty.Type) (_ cty.Value, done boo
 	case o.object != nil && !want.IsPrimitiveType(), isText && (want == cty.String || want == cty.DynamicPseudoType):
 		return result.Mark(&o), true
 	case o.orText != cty.NilVal:
-		if known, err := convert.Convert(o.orText, want); err == nil && want.IsPrimitiveType() {
+		if known, err := Convert(o.orText, want); err == nil && want.IsPrimitiveType() {
 			return Derived(known, result.Marks()), true
 		}
 		return result, true
@@ -29,7 +45,7 @@ func Converted(result, original cty.Value, want cty.Type) (_ cty.Value, done boo
 func MakeUnifiable(members []cty.Value) {
 	hasText := slices.ContainsFunc(members, func(member cty.Value) bool { return member.Type() == cty.String })
 	for i, member := range members {
-		if text, err := convert.Convert(member, cty.String); hasText && member.Type().IsPrimitiveType() && err == nil {
+		if text, err := Convert(member, cty.String); hasText && member.Type().IsPrimitiveType() && err == nil {
 			members[i] = text
 		} else {
 			members[i] = withOnlyTexts(member)
