@@ -3,7 +3,6 @@ package builtins
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -30,7 +29,7 @@ type query struct {
 	// skipsEmpty leaves out the declarations that set nothing of the schema.
 	skipsEmpty bool
 	// name, if not nil, leaves out the declarations whose names do not match it.
-	name *regexp.Regexp
+	name *namePattern
 }
 
 // declarations returns those of a module that the query selects.
@@ -42,7 +41,7 @@ func (q *query) declarations(config *tfconfig.Module) (selected []*tfconfig.Bloc
 	for _, block := range declared {
 		isSet := func(f field) bool { return tfeval.Sets(block, f.name) }
 		if (!q.skipsEmpty || slices.ContainsFunc(q.schema.fields, isSet)) &&
-			(q.name == nil || q.name.MatchString(block.Labels[len(block.Labels)-1])) {
+			(q.name == nil || q.name.matches(block.Labels[len(block.Labels)-1])) {
 			selected = append(selected, block)
 		}
 	}

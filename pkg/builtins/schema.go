@@ -1,21 +1,16 @@
 package builtins
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/open-policy-agent/opa/v1/ast"
-	"github.com/open-policy-agent/opa/v1/util"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/memo"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
 )
@@ -44,37 +39,6 @@ type field struct {
 	source bool
 	// convertTo is cty.NilType where the value is shown as it is.
 	convertTo cty.Type
-}
-
-// Shared holds the schemas and patterns that rules have given, for the libraries of any number of root modules.
-// The zero Shared is ready for use.
-type Shared struct {
-	mu       sync.Mutex
-	schemas  *util.HasherMap[ast.Value, *Schema]
-	patterns memo.Map[*regexp.Regexp]
-}
-
-// schema returns the same Schema for equal values.
-func (s *Shared) schema(parser tfconfig.Parser, value ast.Value) (*Schema, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.schemas == nil {
-		s.schemas = util.NewHasherMap[ast.Value, *Schema](ast.ValueEqual)
-	}
-	if parsed, cached := s.schemas.Get(value); cached {
-		return parsed, nil
-	}
-	parsed, err := parseSchema(parser, value)
-	if err != nil {
-		return nil, fmt.Errorf("invalid schema: %w", err)
-	}
-	s.schemas.Put(value, parsed)
-	return parsed, nil
-}
-
-// pattern returns the same Regexp for equal texts.
-func (s *Shared) pattern(text string) (*regexp.Regexp, error) {
-	return s.patterns.Do(context.Background(), text, func() (*regexp.Regexp, error) { return regexp.Compile(text) })
 }
 
 func parseSchema(parser tfconfig.Parser, value ast.Value) (*Schema, error) {
