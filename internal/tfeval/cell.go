@@ -120,7 +120,7 @@ func (f failure) withHint() *hcl.Diagnostic {
 	}
 	hinted := *f.diagnostic
 	hinted.Summary, hinted.Detail = strings.TrimSuffix(tfconfig.Message(f.diagnostic), ".")+
-		`; this depends on the workspace, which is "default" unless --workspace or TF_WORKSPACE names another`, ""
+		`; this depends on the workspace, which is "default" unless TF_WORKSPACE names another`, ""
 	return &hinted
 }
 

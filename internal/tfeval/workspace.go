@@ -21,7 +21,7 @@ func (e *Evaluator) workspace() cty.Value {
 	} else if server != nil {
 		// A prefix rules out "default". With a name, a local run sees "default" and a remote run sees the name,
 		// and only the server knows which kind of run it will be.
-		return unknownWorkspace("the `remote` backend decides the workspace; name it with --workspace or TF_WORKSPACE")
+		return unknownWorkspace("the `remote` backend decides the workspace; name it with TF_WORKSPACE")
 	}
 	e.assumedWorkspace = true
 	return cty.StringVal("default")
@@ -64,7 +64,7 @@ func cloudWorkspace(cloud *Block) cty.Value {
 			return name
 		}
 	}
-	return unknownWorkspace("the `cloud` block names no workspace; select one with --workspace or TF_WORKSPACE")
+	return unknownWorkspace("the `cloud` block names no workspace; select one with TF_WORKSPACE")
 }
 
 func unknownWorkspace(reason string) cty.Value {
