@@ -1,5 +1,4 @@
-// Package provider holds what is known of Terraform's providers without running them: their schemas, and the results
-// of the data sources that need no cloud.
+// Package provider holds the schemas of Terraform's providers.
 package provider
 
 import (

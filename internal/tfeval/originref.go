@@ -9,6 +9,7 @@ import (
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/addr"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/provider"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/provider/datasource"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
 )
 
@@ -119,7 +120,7 @@ func (t *tracer) instance(m *Module, block *tfconfig.Block, path []cty.Value) {
 				t.attribute(child.written(output), "value", path[1:], Origin{Description: description})
 			}
 		}
-	case block.Body.Attribute(name) == nil && provider.Computed(provider.Kind(block.Type), block.Declaration.Type).Gives(name):
+	case block.Body.Attribute(name) == nil && datasource.For(provider.Kind(block.Type), block.Declaration.Type).Gives(name):
 		if t.add(Origin{Description: instance.DeclarationAddress(), Range: instance.DeclRange}) {
 			t.everyArgument(instance)
 		}

@@ -59,12 +59,8 @@ func (b *Block) Requirement() Requirement {
 }
 
 func (e *Evaluator) resolveRequirements() map[string]Requirement {
-	constraints, seen := map[string][]string{}, map[*tfconfig.Folder]bool{}
-	for _, m := range e.Modules() {
-		if seen[m.Config.Folder] {
-			continue
-		}
-		seen[m.Config.Folder] = true
+	constraints := map[string][]string{}
+	for _, m := range OnePerConfig(e.Modules()) {
 		for _, declared := range m.declaredProviders() {
 			constraints[declared.Source] = append(constraints[declared.Source], declared.Constraints)
 		}

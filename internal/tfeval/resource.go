@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/provider"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/provider/datasource"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
@@ -207,12 +208,12 @@ func (r *resource) blocks(name string) cty.Value {
 
 // computed returns an attribute that the provider computes without the cloud, or cty.NilVal.
 func (r *resource) computed(name string) cty.Value {
-	computation := provider.Computed(provider.Kind(r.declared.Type), r.declared.Declaration.Type)
+	computation := datasource.For(provider.Kind(r.declared.Type), r.declared.Declaration.Type)
 	if !computation.Gives(name) {
 		return cty.NilVal
 	}
 	results := r.fill(&r.results, &r.config.DefRange, func() cty.Value {
-		input := provider.Input{Config: r.arguments(r.schema), Partials: partials{}, Render: r.module.e.functions.Render}
+		input := datasource.Input{Config: r.arguments(r.schema), Render: r.module.e.functions.Render}
 		if settings := r.providerBlock(); computation.UsesProvider && settings != nil {
 			input.Region, input.DefaultTags = settings.valueOf("region"), settings.defaultTags()
 		}
@@ -254,11 +255,3 @@ func (b *Block) arguments(schema *provider.Block) cty.Value {
 	}
 	return cty.ObjectVal(arguments)
 }
-
-// partials implements provider.Partials.
-type partials struct{}
-
-func (partials) Split(text cty.Value) []cty.Value  { return tfvalue.Split(text) }
-func (partials) Join(pieces []cty.Value) cty.Value { return tfvalue.Join(pieces) }
-
-func (partials) Members(collection cty.Value) []cty.Value { return tfvalue.SureMembers(collection) }

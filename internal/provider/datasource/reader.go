@@ -1,4 +1,4 @@
-package provider
+package datasource
 
 import (
 	"crypto/rand"
@@ -35,11 +35,7 @@ func (r *reader) unmark(value cty.Value) cty.Value {
 		maps.Copy(r.marks, marks)
 		return plain
 	}
-	for _, mark := range []any{tfvalue.Sensitive, tfvalue.Ephemeral} {
-		if value.HasMark(mark) {
-			r.marks[mark] = struct{}{}
-		}
-	}
+	maps.Copy(r.marks, tfvalue.SecrecyIn(marks))
 	return plain
 }
 
@@ -78,7 +74,7 @@ func (r *reader) text(value cty.Value) string {
 		return r.invalid("a data source is given a " + value.Type().FriendlyName() + " where it needs a string")
 	}
 	var text strings.Builder
-	for _, piece := range r.Partials.Split(value) {
+	for _, piece := range tfvalue.Split(value) {
 		if literal, known := r.known(piece); known {
 			text.WriteString(literal)
 		} else {
@@ -99,10 +95,10 @@ func (r *reader) elements(block cty.Value, name string) (elements []cty.Value) {
 	collection := r.argument(block, name)
 	switch plain := r.unmark(collection); {
 	case !plain.IsKnown():
-		elements = append(slices.Clone(r.Partials.Members(collection)), cty.DynamicVal.WithMarks(causesOf(collection)))
+		elements = append(slices.Clone(tfvalue.SureMembers(collection)), cty.DynamicVal.WithMarks(causesOf(collection)))
 	case plain.IsNull():
 	case plain.Type().IsSetType():
-		elements = r.Partials.Members(collection)
+		elements = tfvalue.SureMembers(collection)
 	case plain.Type().IsListType() || plain.Type().IsTupleType():
 		elements = plain.AsValueSlice()
 	default:
@@ -176,7 +172,7 @@ func (r *reader) value(text string) cty.Value {
 			pieces = append(pieces, cty.StringVal(piece))
 		}
 	}
-	return r.Partials.Join(pieces)
+	return tfvalue.Join(pieces)
 }
 
 // encode returns a document as JSON, indented unless indent is "".

@@ -1,4 +1,4 @@
-package provider
+package datasource
 
 import (
 	"bytes"
@@ -23,6 +23,8 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/provider"
 )
 
 var record = flag.Bool("record", false, "record the real providers' results again; see testdata/README.md")
@@ -45,7 +47,7 @@ func TestRecordedResults(t *testing.T) {
 		t.Fatal("the generated inputs have changed: record them again, as testdata/README.md says")
 	}
 	for i, c := range cases {
-		computation := Computed(Data, c.Type)
+		computation := For(provider.Data, c.Type)
 		got := computation.Compute(c.input(t))
 		if names := slices.Sorted(maps.Keys(got)); !slices.Equal(names, computation.Attributes) {
 			t.Fatalf("case %d: %s gives %v, want %v", i, c.Type, names, computation.Attributes)
@@ -61,7 +63,7 @@ func TestRecordedResults(t *testing.T) {
 func (c recordedCase) input(t testing.TB) Input {
 	return Input{
 		Config: fromJSON(t, string(c.Config)), Region: cty.StringVal(c.Region), DefaultTags: fromJSON(t, defaultTags),
-		Partials: partials{}, Render: render,
+		Render: render,
 	}
 }
 
@@ -129,7 +131,7 @@ func recordCases(t *testing.T) {
 		_, err := fmt.Sscanf(resource.Name, "case%d", &i)
 		must(t, err)
 		cases[i].Result = object{}
-		for _, name := range Computed(Data, resource.Type).Attributes {
+		for _, name := range For(provider.Data, resource.Type).Attributes {
 			cases[i].Result[name] = resource.AttributeValues[name]
 		}
 	}
@@ -160,7 +162,7 @@ func configurationOf(t *testing.T, cases []recordedCase) []byte {
 		data[c.Type][fmt.Sprint("case", i)] = config
 	}
 	return []byte(toJSON(object{
-		"terraform": object{"required_providers": object{"aws": object{"version": Version("aws")}, "google": object{"version": Version("google")}}},
+		"terraform": object{"required_providers": object{"aws": object{"version": provider.Version("aws")}, "google": object{"version": provider.Version("google")}}},
 		"provider":  object{"aws": slices.Collect(maps.Values(awsProviders)), "google": object{"project": "p", "access_token": "x"}},
 		"data":      data,
 	}))

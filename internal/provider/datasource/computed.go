@@ -1,4 +1,5 @@
-package provider
+// Package datasource gives the results of the data sources that need no cloud, as their providers would.
+package datasource
 
 import (
 	"crypto/sha256"
@@ -7,6 +8,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/provider"
 )
 
 // Computation gives the attributes that a provider computes for one type of block without asking the cloud.
@@ -29,36 +32,24 @@ type Input struct {
 	Config cty.Value
 	// Region and DefaultTags are the settings of the block's provider, or cty.NilVal if they are not known.
 	Region, DefaultTags cty.Value
-	Partials            Partials
 	// Render evaluates a template with an object of variables.
 	Render func(template string, variables cty.Value) (cty.Value, error)
 }
 
-// Partials reads and makes values that are partly known. The evaluator decides how those are represented.
-type Partials interface {
-	// Split returns the pieces of an unknown string, in order: known strings and unknown values. A string of which
-	// nothing is known is its own only piece.
-	Split(text cty.Value) []cty.Value
-	// Join is the reverse of Split.
-	Join(pieces []cty.Value) cty.Value
-	// Members returns the elements that an unknown collection is sure to have.
-	Members(collection cty.Value) []cty.Value
-}
-
-// Computed returns the computation for a type of block, or nil if its attributes need the cloud.
+// For returns the computation for a type of block, or nil if its attributes need the cloud.
 //
 // To add a type, add a case here and some inputs to recorded_test.go, which compares them with the real provider.
-func Computed(kind Kind, typeName string) *Computation {
+func For(kind provider.Kind, typeName string) *Computation {
 	local := func(compute func(*reader) attributes, names ...string) *Computation {
 		return &Computation{Attributes: names, compute: compute}
 	}
 	fromProvider := func(compute func(*reader) attributes, names ...string) *Computation {
 		return &Computation{Attributes: names, UsesProvider: true, compute: compute}
 	}
-	if kind == Resource && typeName == "terraform_data" {
+	if kind == provider.Resource && typeName == "terraform_data" {
 		return local(terraformData, "output")
 	}
-	if kind != Data {
+	if kind != provider.Data {
 		return nil
 	}
 	switch typeName {

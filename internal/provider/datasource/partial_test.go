@@ -1,4 +1,4 @@
-package provider
+package datasource
 
 import (
 	"encoding/json"
@@ -10,40 +10,17 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/provider"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
-// partials represents a partly known value as an unknown with a mark that holds its pieces or its sure members.
-type (
-	partials struct{}
-	parts    struct{ values []cty.Value }
-)
-
-func partly(values ...cty.Value) cty.Value { return cty.DynamicVal.Mark(&parts{values}) }
-
-func (partials) Join(pieces []cty.Value) cty.Value { return partly(pieces...) }
-
-func (p partials) Split(text cty.Value) []cty.Value {
-	if pieces := p.Members(text); pieces != nil {
-		return pieces
-	}
-	return []cty.Value{text}
-}
-
-func (partials) Members(collection cty.Value) []cty.Value {
-	for mark := range collection.Marks() {
-		if found, is := mark.(*parts); is {
-			return found.values
-		}
-	}
-	return nil
-}
+func partly(pieces ...cty.Value) cty.Value { return tfvalue.Join(pieces) }
 
 // hidden is how show writes an unknown piece.
 const hidden = "${?}"
 
 func show(value cty.Value) (text string) {
-	for _, piece := range (partials{}).Split(value) {
+	for _, piece := range tfvalue.Split(value) {
 		if piece, _ = piece.Unmark(); piece.IsKnown() {
 			text += piece.AsString()
 		} else {
@@ -99,7 +76,7 @@ func TestPartlyKnownPolicyDocuments(t *testing.T) {
 		},
 		"a source that is no policy": {`{"source_policy_documents": ["{\"Statement\":[\"x\"]}"]}`, `"${?}"`},
 	} {
-		got := Computed(Data, "aws_iam_policy_document").Compute(Input{Config: withUnknowns(t, test.config), Partials: partials{}})
+		got := For(provider.Data, "aws_iam_policy_document").Compute(Input{Config: withUnknowns(t, test.config)})
 		if got, want := show(got["minified_json"]), `{"Version":"2012-10-17","Statement":[`+test.statements+`]}`; got != want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, want)
 		}
@@ -110,7 +87,7 @@ func TestResultsKeepSecrecy(t *testing.T) {
 	for _, secret := range []cty.Value{cty.StringVal("s"), cty.DynamicVal, partly(cty.StringVal("s"), cty.DynamicVal)} {
 		block := cty.ObjectVal(attributes{"sid": secret.Mark(tfvalue.Sensitive)})
 		config := cty.ObjectVal(attributes{"statement": cty.TupleVal([]cty.Value{block})})
-		if got := Computed(Data, "aws_iam_policy_document").Compute(Input{Config: config, Partials: partials{}}); !got["json"].HasMark(tfvalue.Sensitive) {
+		if got := For(provider.Data, "aws_iam_policy_document").Compute(Input{Config: config}); !got["json"].HasMark(tfvalue.Sensitive) {
 			t.Errorf("a document with %#v in it is not sensitive", secret)
 		}
 	}
@@ -119,7 +96,7 @@ func TestResultsKeepSecrecy(t *testing.T) {
 func TestNothingFollowsFromAnUnknownRegion(t *testing.T) {
 	for _, typeName := range []string{"aws_region", "aws_partition", "aws_service_principal", "aws_default_tags"} {
 		for _, region := range []cty.Value{cty.NilVal, cty.DynamicVal, cty.NullVal(cty.String), cty.StringVal("")} {
-			if got := Computed(Data, typeName).Compute(Input{Config: cty.EmptyObjectVal, Region: region}); len(got) > 0 {
+			if got := For(provider.Data, typeName).Compute(Input{Config: cty.EmptyObjectVal, Region: region}); len(got) > 0 {
 				t.Errorf("%s in region %#v gives %#v", typeName, region, got)
 			}
 		}
@@ -128,7 +105,7 @@ func TestNothingFollowsFromAnUnknownRegion(t *testing.T) {
 
 func TestTerraformDataOutputIsItsInput(t *testing.T) {
 	config := withUnknowns(t, `{"input": {"range": "0.0.0.0/0", "id": "?"}}`)
-	if got := Computed(Resource, "terraform_data").Compute(Input{Config: config}); !got["output"].RawEquals(config.GetAttr("input")) {
+	if got := For(provider.Resource, "terraform_data").Compute(Input{Config: config}); !got["output"].RawEquals(config.GetAttr("input")) {
 		t.Errorf("the output is %#v", got["output"])
 	}
 }
@@ -145,7 +122,7 @@ func TestHidingInputsClaimsNothingFalse(t *testing.T) {
 		for range 10 {
 			in := c.input(t)
 			in.Config = hide(random, in.Config, true)
-			got := Computed(Data, c.Type).Compute(in)[name]
+			got := For(provider.Data, c.Type).Compute(in)[name]
 			var claimed, actual any
 			must(t, json.Unmarshal([]byte(show(got)), &claimed))
 			must(t, json.Unmarshal([]byte(recorded), &actual))
@@ -182,7 +159,7 @@ func hide(random *rand.Rand, value cty.Value, top bool) cty.Value {
 	case ty.IsTupleType():
 		elements := value.AsValueSlice()
 		if roll == 1 {
-			return partly(elements[len(elements)/2:]...)
+			return tfvalue.Partly(cty.DynamicVal, cty.TupleVal(elements[len(elements)/2:]))
 		}
 		for i := range elements {
 			elements[i] = hide(random, elements[i], false)
@@ -228,6 +205,6 @@ func holds(claimed, actual any) bool {
 func BenchmarkPolicyDocument(b *testing.B) {
 	in := recordedCases(b)[1].input(b)
 	for b.Loop() {
-		Computed(Data, "aws_iam_policy_document").Compute(in)
+		For(provider.Data, "aws_iam_policy_document").Compute(in)
 	}
 }
