@@ -90,9 +90,6 @@ type Cache struct {
 	files sync.Map
 }
 
-// NewCache returns an empty Cache.
-func NewCache() *Cache { return &Cache{} }
-
 // NewLoader returns a Loader that has loaded nothing.
 func NewLoader(bounds limits.Set, tofu bool) *Loader {
 	return &Loader{

@@ -43,7 +43,7 @@ module "m" {
 		})
 		return e, append(outline(e), tree.Digest(folder))
 	}
-	cache := tfconfig.NewCache()
+	cache := &tfconfig.Cache{}
 	first, _ := evaluate(0, cache)
 	var roots sync.WaitGroup
 	for i := range 50 {

@@ -27,8 +27,8 @@ type Library struct {
 	shared  *Shared
 	answers map[answerKey]*answer
 	terms   map[view]*terms
-	// configs holds the configuration of each module once, however many instances it has. It is filled on first use.
-	configs []*tfconfig.Module
+	// distinct holds one instance of each module. It is filled on first use.
+	distinct []*tfeval.Module
 	// byAddress is filled on first use too.
 	byAddress map[string]*tfeval.Module
 	// mocked holds the module instance of each attribute that a mock has shown, by its range object.
@@ -132,19 +132,14 @@ func (l *Library) blocks(run *policy.Run, function blockFunction, operands []*as
 
 // Lacks reports whether no block of a selection is declared.
 func (l *Library) Lacks(module int, blocks policy.Selection) bool {
-	declares := func(config *tfconfig.Module) bool { return len(config.Blocks(blocks.Kind, blocks.Type)) > 0 }
+	declares := func(m *tfeval.Module) bool { return len(m.Config.Blocks(blocks.Kind, blocks.Type)) > 0 }
 	if !blocks.AllModules {
-		return !declares(l.module(module).Config)
+		return !declares(l.module(module))
 	}
-	if l.configs == nil {
-		seen := map[*tfconfig.Module]bool{}
-		for _, instance := range l.modules() {
-			if !seen[instance.Config] {
-				seen[instance.Config], l.configs = true, append(l.configs, instance.Config)
-			}
-		}
+	if l.distinct == nil {
+		l.distinct = tfeval.OnePerConfig(l.modules())
 	}
-	return !slices.ContainsFunc(l.configs, declares)
+	return !slices.ContainsFunc(l.distinct, declares)
 }
 
 func (l *Library) isSupplied(run *policy.Run, span ast.Value) (*ast.Term, error) {
@@ -166,10 +161,7 @@ func (l *Library) moduleOf(at Place, ranIn int) *tfeval.Module {
 		return l.module(ranIn)
 	}
 	if l.byAddress == nil {
-		l.byAddress = make(map[string]*tfeval.Module, len(l.modules()))
-		for _, module := range l.modules() {
-			l.byAddress[module.Address] = module
-		}
+		l.byAddress = tfeval.ByAddress(l.modules())
 	}
 	return cmp.Or(l.byAddress[at.Module], l.module(ranIn))
 }

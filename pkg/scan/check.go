@@ -62,7 +62,7 @@ func (k *Checker) start(ctx context.Context, request Request) *check {
 		loader:  tfconfig.NewLoader(request.Limits, request.Module.Engine != Terraform),
 		secrets: request.KnownSecrets(),
 	}
-	c.loader.Cache = k.parsed
+	c.loader.Cache = &k.parsed
 	if request.Root != "" {
 		ctx = limits.WithCheck(ctx, request.label())
 	}

@@ -30,7 +30,7 @@ const mostParallel = 8
 // compiled once, and each source is downloaded and parsed once. So it does not see files change; make a new
 // Checker for each run. It is safe for concurrent use.
 type Checker struct {
-	parsed   *tfconfig.Cache
+	parsed   tfconfig.Cache
 	fetchers memo.Map[*fetch.Fetcher]
 	// folders holds the confined folders that policies are read from.
 	folders    memo.Map[*sourcefs.Tree]
@@ -51,7 +51,7 @@ type sharedBook struct {
 }
 
 // NewChecker returns a Checker that has loaded nothing. Close it when its checks have returned.
-func NewChecker() *Checker { return &Checker{parsed: tfconfig.NewCache()} }
+func NewChecker() *Checker { return &Checker{} }
 
 // Close removes the downloads. One that cannot be removed changes no verdict, so that is no error.
 func (k *Checker) Close() {

@@ -14,6 +14,7 @@ import (
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfeval"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfplan"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/policy"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
@@ -105,9 +106,9 @@ func (c *check) moduleAt(address string) int {
 // declaredTypes returns the types of the resources and data sources in some module instances.
 func declaredTypes(instances modules) map[string]bool {
 	types := map[string]bool{}
-	for config := range configsOf(instances) {
+	for _, m := range tfeval.OnePerConfig(instances) {
 		for _, kind := range [...]string{tfconfig.Resource, tfconfig.Data, tfconfig.Ephemeral} {
-			for _, block := range config.Blocks(kind, tfconfig.AnyType) {
+			for _, block := range m.Config.Blocks(kind, tfconfig.AnyType) {
 				types[block.Labels[0]] = true
 			}
 		}

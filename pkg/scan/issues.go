@@ -28,10 +28,7 @@ func (c *check) issuesOf(rules []policy.Rule, results policy.Results, plan *poli
 			schemas[name] = append(schemas[name], schema)
 		}
 	}
-	byAddress, malformed := make(map[string]*tfeval.Module, len(c.modules)), map[int]bool{}
-	for _, module := range c.modules {
-		byAddress[module.Address] = module
-	}
+	byAddress, malformed := tfeval.ByAddress(c.modules), map[int]bool{}
 	planned := planPlaces{modules: byAddress, plan: plan}
 	for _, each := range results.Issues {
 		rule, module := rules[each.Rule], c.modules[each.Module]

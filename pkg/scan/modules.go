@@ -6,9 +6,6 @@ import (
 	"path"
 	"slices"
 
-	"iter"
-	"maps"
-
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
@@ -39,10 +36,10 @@ func (c *check) loadModules() {
 
 // noteOtherEngine serves an operator whose terraform is OpenTofu under another name.
 func (c *check) noteOtherEngine(instances modules) {
-	for config := range configsOf(instances) {
-		if len(config.OtherEngine) > 0 {
+	for _, m := range tfeval.OnePerConfig(instances) {
+		if len(m.Config.OtherEngine) > 0 {
 			c.note(report.Diagnostic{Message: fmt.Sprintf("the .tofu files such as %s are not checked, as the engine is "+
-				"terraform; if OpenTofu deploys the module, set it to opentofu", config.FileName(config.OtherEngine[0]))})
+				"terraform; if OpenTofu deploys the module, set it to opentofu", m.Config.FileName(m.Config.OtherEngine[0]))})
 		}
 	}
 }
@@ -123,13 +120,4 @@ func dialect(engine Engine) tffunc.Dialect {
 	default:
 		return tffunc.Both
 	}
-}
-
-// configsOf yields each directory that module instances come from, once.
-func configsOf(instances modules) iter.Seq[*tfconfig.Module] {
-	configs := map[*tfconfig.Module]bool{}
-	for _, instance := range instances {
-		configs[instance.Config] = true
-	}
-	return maps.Keys(configs)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/secret"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfeval"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvars"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/fetch"
 )
@@ -41,14 +42,14 @@ func (r Request) KnownSecrets() *secret.Set {
 // learnConfiguration finds the secrets that an excerpt or a message may repeat of the configuration: the credentials
 // in the sources of module calls, and the defaults of the variables that the operator calls sensitive.
 func (c *check) learnConfiguration(instances modules) {
-	for config := range configsOf(instances) {
+	for _, m := range tfeval.OnePerConfig(instances) {
 		for _, name := range c.request.Module.SensitiveVariables {
-			if block := config.Variable(name); block != nil && block.Body.Attribute("default") != nil {
+			if block := m.Config.Variable(name); block != nil && block.Body.Attribute("default") != nil {
 				spec, _ := tfconfig.DecodeVariable(block) // The evaluator reports the declaration's errors.
 				c.secrets.AddSensitive(spec.Default)
 			}
 		}
-		for _, call := range config.Blocks(tfconfig.Call, tfconfig.AnyType) {
+		for _, call := range m.Config.Blocks(tfconfig.Call, tfconfig.AnyType) {
 			if source := call.Body.Constant("source", cty.String); !source.IsNull() {
 				c.secrets.Add(fetch.Secrets(source.AsString())...)
 			}
@@ -62,14 +63,14 @@ func (c *check) public(instances modules) (public secret.Public) {
 	c.mu.Lock()
 	public.Text = fmt.Appendln(nil, c.sourceName(), c.request.Node, c.report.Policies, c.report.Rules)
 	c.mu.Unlock()
-	for config := range configsOf(instances) {
-		for _, name := range config.Files {
-			file, _ := c.loader.File(config.FileName(name)) // One that could not be read says nothing.
+	for _, m := range tfeval.OnePerConfig(instances) {
+		for _, name := range m.Config.Files {
+			file, _ := c.loader.File(m.Config.FileName(name)) // One that could not be read says nothing.
 			public.Text = append(append(public.Text, file.Content...), '\n')
-			public.Names = append(public.Names, config.FileName(name), file.Path)
+			public.Names = append(public.Names, m.Config.FileName(name), file.Path)
 		}
 		for _, kind := range []string{tfconfig.Resource, tfconfig.Data, tfconfig.Ephemeral, tfconfig.Call, tfconfig.Variable} {
-			for _, block := range config.Blocks(kind, tfconfig.AnyType) {
+			for _, block := range m.Config.Blocks(kind, tfconfig.AnyType) {
 				public.Names = append(public.Names, block.Address)
 			}
 		}
