@@ -43,6 +43,7 @@ linters:
         first-stages:
           list-mode: lax
           files:
+            - "**/internal/activity/**"
             - "**/internal/addr/**"
             - "**/internal/diag/**"
             - "**/internal/document/**"
@@ -56,6 +57,7 @@ linters:
             - "**/pkg/fetch/**"
             - "!$test"
           allow:
+            - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/activity
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/addr
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/document
@@ -74,6 +76,7 @@ linters:
             - "**/pkg/policy/**"
             - "!$test"
           allow:
+            - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/activity
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/addr
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/document
@@ -100,6 +103,7 @@ linters:
             - "**/internal/roots/**"
             - "!$test"
           allow:
+            - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/activity
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/addr
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/document
@@ -137,6 +141,7 @@ linters:
             - "!**/internal/format/tests.go" # It writes the results of pkg/policy's tests.
             - "!$test"
           allow:
+            - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/activity
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/addr
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/document

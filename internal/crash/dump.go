@@ -1,8 +1,9 @@
 package crash
 
 import (
-	"strconv"
 	"strings"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/activity"
 )
 
 type kind int
@@ -21,7 +22,7 @@ const (
 // dump is what may be kept of the runtime's account of a crash. The rest of it may hold secrets.
 type dump struct {
 	kind kind
-	// activity and check are the labels that limits.Labeller and limits.WithCheck gave the goroutine that crashed.
+	// activity and check are the labels of the goroutine that crashed.
 	activity, check string
 }
 
@@ -29,20 +30,11 @@ func readDump(text []byte) (d dump) {
 	for line := range strings.Lines(string(text)) {
 		if d.kind == noCrash {
 			d.kind = kindOf(line)
-		} else if d.activity, d.check = label(line, "activity"), label(line, "check"); d.activity != "" {
+		} else if d.activity, d.check = activity.Read(line); d.activity != "" {
 			break // The goroutine that crashed comes first.
 		}
 	}
 	return d
-}
-
-// label reads a label of the goroutine that a line introduces. Any other line has none.
-func label(line, name string) string {
-	_, labels, _ := strings.Cut(line, "labels:{")
-	_, rest, _ := strings.Cut(labels, `"`+name+`": `)
-	quoted, _ := strconv.QuotedPrefix(rest)
-	text, _ := strconv.Unquote(quoted)
-	return text
 }
 
 func kindOf(line string) kind {

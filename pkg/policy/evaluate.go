@@ -8,9 +8,9 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/topdown"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/activity"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
 // Results is what the rules gave for one root module.
@@ -94,7 +94,7 @@ func (e *evaluation) start(ctx context.Context, rule *Rule) {
 	e.mutex.Lock()
 	e.running = rule
 	e.mutex.Unlock()
-	limits.Labeller(ctx, "evaluating the rule "+rule.Name)()
+	activity.Begin(ctx, "evaluating the rule "+rule.Name)
 	e.output.traceHeading(rule.Name, e.root.Modules[e.run.Module])
 }
 

@@ -19,11 +19,11 @@ import (
 	"github.com/open-policy-agent/opa/v1/tester"
 	"github.com/open-policy-agent/opa/v1/topdown"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/activity"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regoprobe"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
 )
 
 // TestOptions says which tests run, and what is measured.
@@ -196,7 +196,7 @@ func (t *testSuite) TraceEvent(event topdown.Event) {
 		}
 		t.current.stops, t.runs[test.Location] = newStopTracer(test), t.current
 		t.running.Store(test)
-		limits.Labeller(t.ctx, "the test "+testName(test))()
+		activity.Begin(t.ctx, "the test "+testName(test))
 	}
 	if t.current.stops != nil {
 		t.current.stops.TraceEvent(event)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/activity"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/secret"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs"
@@ -64,7 +65,7 @@ func (k *Checker) start(ctx context.Context, request Request) *check {
 	}
 	c.loader.Cache = &k.parsed
 	if request.Root != "" {
-		ctx = limits.WithCheck(ctx, request.label())
+		ctx = activity.WithCheck(ctx, request.label())
 	}
 	c.ctx, c.watch = watch.Start(ctx, watch.Options{
 		Limits: request.Limits, Deadline: request.Host.Deadline, Exceeded: c.noteWhereabouts,
@@ -113,19 +114,19 @@ func (c *check) noteWhereabouts() {
 	c.stoppedIn = slices.Clone(c.stages)
 }
 
-// begin runs a stage in the background; a limit that it passes is named with its activity. The result waits for the stage
+// begin runs a stage in the background; a limit that it passes is named with what it is doing. The result waits for the stage
 // or the end of the check, and reports whether the stage finished.
-func (c *check) begin(activity string, stage func()) (wait func() bool) {
+func (c *check) begin(doing string, stage func()) (wait func() bool) {
 	done := make(chan struct{})
 	c.mu.Lock()
-	c.stages = append(c.stages, activity)
+	c.stages = append(c.stages, doing)
 	c.mu.Unlock()
 	go func() {
 		stack.Reserve()
-		limits.Labeller(c.ctx, activity)()
+		activity.Begin(c.ctx, doing)
 		stage()
 		c.mu.Lock()
-		c.stages = slices.DeleteFunc(c.stages, func(other string) bool { return other == activity })
+		c.stages = slices.DeleteFunc(c.stages, func(other string) bool { return other == doing })
 		c.mu.Unlock()
 		close(done)
 	}()
