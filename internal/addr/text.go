@@ -1,6 +1,10 @@
 package addr
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+	"unicode"
+)
 
 // Reports and waivers hold addresses as text, which may be masked or be a pattern, and so need not parse.
 
@@ -43,4 +47,60 @@ func EnclosingModules(address string) []string {
 		modules = append(modules, address[:end], WithoutKey(address[:end]))
 	}
 	return modules
+}
+
+// FindAll returns each stretch of a text that looks like an address: names with dots between them, and keys in brackets.
+func FindAll(text string) (addresses []string) {
+	isName := func(r rune) bool { return r == '_' || r == '-' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+	for {
+		start := strings.IndexFunc(text, func(r rune) bool { return r == '_' || unicode.IsLetter(r) })
+		if start < 0 {
+			return addresses
+		}
+		rest := text[start:]
+		for {
+			rest = strings.TrimLeftFunc(rest, isName)
+			rest = rest[keyLength(rest):]
+			if !strings.HasPrefix(rest, ".") {
+				break
+			}
+			rest = rest[1:]
+		}
+		if address := strings.TrimRight(text[start:len(text)-len(rest)], "."); strings.Contains(address, ".") {
+			addresses = append(addresses, address)
+		}
+		text = rest
+	}
+}
+
+// keyLength is the length of the [0] or ["a"] that a text starts with, or 0.
+func keyLength(text string) int {
+	inside, isKey := strings.CutPrefix(text, "[")
+	if !isKey {
+		return 0
+	}
+	rest := strings.TrimLeft(inside, "0123456789")
+	if quoted, err := strconv.QuotedPrefix(inside); err == nil {
+		rest = inside[len(quoted):]
+	}
+	if rest == inside || !strings.HasPrefix(rest, "]") {
+		return 0
+	}
+	return len(text) - len(rest) + 1
+}
+
+// ReplaceKeys returns an address in which the text between the quotes of each key has been replaced.
+func ReplaceKeys(address string, replace func(key string) string) string {
+	before, rest, found := strings.Cut(address, `["`)
+	if !found {
+		return address
+	}
+	end := 0
+	for ; end < len(rest) && rest[end] != '"'; end++ {
+		if rest[end] == '\\' {
+			end++
+		}
+	}
+	end = min(end, len(rest))
+	return before + `["` + replace(rest[:end]) + ReplaceKeys(rest[end:], replace)
 }

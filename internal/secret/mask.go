@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/addr"
 )
 
 // Mark stands for a secret. It does not tell the secret's length.
@@ -47,20 +49,7 @@ func (m *mask) text(text string) string {
 }
 
 // address masks only the quoted keys, since the rest is written in the configuration.
-func (m *mask) address(address string) string {
-	before, rest, found := strings.Cut(address, `["`)
-	if !found {
-		return address
-	}
-	end := 0
-	for ; end < len(rest) && rest[end] != '"'; end++ {
-		if rest[end] == '\\' {
-			end++
-		}
-	}
-	end = min(end, len(rest))
-	return before + `["` + m.text(rest[:end]) + m.address(rest[end:])
-}
+func (m *mask) address(address string) string { return addr.ReplaceKeys(address, m.text) }
 
 func (m *mask) value(value any) any {
 	switch value := value.(type) {

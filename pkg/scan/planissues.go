@@ -2,9 +2,7 @@ package scan
 
 import (
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
@@ -29,7 +27,7 @@ func (p *planPlaces) of(issue policy.Issue) (builtins.Place, *tfeval.Module) {
 	root := p.modules[""]
 	fallback := issuePlace{builtins.Place{Range: root.Range()}, root}
 	for _, text := range slices.Concat([]string{issue.Message}, issue.Details) {
-		for _, address := range addressesIn(text) {
+		for _, address := range addr.FindAll(text) {
 			place, isResource := p.find(address)
 			if isResource {
 				return place.Place, place.module
@@ -82,44 +80,4 @@ func (p *planPlaces) isChanged(address string) bool {
 		}
 	}
 	return p.changed[address]
-}
-
-// addressesIn returns each stretch of a text that looks like an address: names with dots between them, and keys in brackets.
-func addressesIn(text string) (addresses []string) {
-	isName := func(r rune) bool { return r == '_' || r == '-' || unicode.IsLetter(r) || unicode.IsDigit(r) }
-	for {
-		start := strings.IndexFunc(text, func(r rune) bool { return r == '_' || unicode.IsLetter(r) })
-		if start < 0 {
-			return addresses
-		}
-		rest := text[start:]
-		for {
-			rest = strings.TrimLeftFunc(rest, isName)
-			rest = rest[keyLength(rest):]
-			if !strings.HasPrefix(rest, ".") {
-				break
-			}
-			rest = rest[1:]
-		}
-		if address := strings.TrimRight(text[start:len(text)-len(rest)], "."); strings.Contains(address, ".") {
-			addresses = append(addresses, address)
-		}
-		text = rest
-	}
-}
-
-// keyLength is the length of the [0] or ["a"] that a text starts with, or 0.
-func keyLength(text string) int {
-	inside, isKey := strings.CutPrefix(text, "[")
-	if !isKey {
-		return 0
-	}
-	rest := strings.TrimLeft(inside, "0123456789")
-	if quoted, err := strconv.QuotedPrefix(inside); err == nil {
-		rest = inside[len(quoted):]
-	}
-	if rest == inside || !strings.HasPrefix(rest, "]") {
-		return 0
-	}
-	return len(text) - len(rest) + 1
 }
