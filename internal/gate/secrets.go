@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"encoding/json"
 	"reflect"
 	"slices"
 	"strings"
@@ -52,21 +51,8 @@ type secrets struct {
 }
 
 func (s *secrets) add(data any) {
-	switch data := data.(type) {
-	case string:
-		s.texts = append(s.texts, data)
-	case json.Number:
-		s.texts = append(s.texts, data.String())
-	case []any:
-		for _, item := range data {
-			s.add(item)
-		}
-	case map[string]any:
-		for key, item := range data {
-			s.keys = append(s.keys, key)
-			s.add(item)
-		}
-	}
+	texts, keys := secret.TextsIn(data)
+	s.texts, s.keys = append(s.texts, texts...), append(s.keys, keys...)
 }
 
 func (s *secrets) areIn(text string) bool {
@@ -81,9 +67,8 @@ func (s *secrets) covers(name string, value any) bool {
 
 // within returns the secrets that some values hold.
 func (s *secrets) within(v values) (texts, keys []string) {
-	var all secrets
-	all.add([]any{v.Config, v.Inputs, v.Overrides})
-	held := strings.Join(slices.Concat(all.texts, all.keys), "\x00")
+	texts, keys = secret.TextsIn([]any{v.Config, v.Inputs, v.Overrides})
+	held := strings.Join(slices.Concat(texts, keys), "\x00")
 	only := func(list []string) []string {
 		kept := slices.DeleteFunc(slices.Clone(list), func(secret string) bool { return !strings.Contains(held, secret) })
 		slices.Sort(kept)

@@ -2,7 +2,6 @@ package secret
 
 import (
 	"encoding/json"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -62,22 +61,33 @@ func embeddedIn(text string) (found []embedded) {
 
 // stringsInJSON returns the strings of a secret that is a JSON document, which a module is likely to decode.
 func stringsInJSON(secret string) (texts []string) {
-	var collect func(value any)
-	collect = func(value any) {
-		switch value := value.(type) {
-		case string:
-			texts = append(texts, value)
-		case []any:
-			for _, member := range value {
-				collect(member)
-			}
-		case map[string]any:
-			collect(slices.Collect(maps.Values(value)))
-		}
-	}
 	var document any
 	if strings.Contains(secret, `"`) && json.Unmarshal([]byte(secret), &document) == nil {
-		collect(document)
+		texts, _ = TextsIn(document)
 	}
 	return texts
+}
+
+// TextsIn returns each string and json.Number in decoded JSON, and the keys of its objects.
+func TextsIn(data any) (texts, keys []string) {
+	var collect func(data any)
+	collect = func(data any) {
+		switch data := data.(type) {
+		case string:
+			texts = append(texts, data)
+		case json.Number:
+			texts = append(texts, data.String())
+		case []any:
+			for _, item := range data {
+				collect(item)
+			}
+		case map[string]any:
+			for key, item := range data {
+				keys = append(keys, key)
+				collect(item)
+			}
+		}
+	}
+	collect(data)
+	return texts, keys
 }
