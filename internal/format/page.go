@@ -78,7 +78,7 @@ func writeHTML(out *bytes.Buffer, v *view) error {
 	}
 	p.Rules, p.Long = v.ruleCards()
 	for i, total := range [...]int{v.Summary.Errors, v.Summary.Warnings, v.Summary.Notices} {
-		if name := severityNames[i]; total > 0 {
+		if name := string(report.Severities()[i]); total > 0 {
 			p.Filters = append(p.Filters, pageFilter{name, counted(total, name)})
 		}
 	}

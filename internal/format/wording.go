@@ -208,6 +208,4 @@ func phrasesOf(text string) (phrases []phrase) {
 }
 
 // severityName is one of three fixed words, whatever a stored report holds.
-func severityName(s report.Severity) string { return severityNames[s.Rank()] }
-
-var severityNames = [...]string{"error", "warning", "notice"}
+func severityName(s report.Severity) string { return string(s.Known()) }

@@ -54,7 +54,7 @@ func relaxed(before, after settings.Settings) (changes []string) {
 		made bool
 		text string
 	}{
-		{mildness(after.Gate.FailOn) < mildness(before.Gate.FailOn), "it relaxes fail_on"},
+		{after.Gate.BlocksFewerThan(before.Gate), "it relaxes fail_on"},
 		{before.Gate.FailOnUnknown && !after.Gate.FailOnUnknown, "it turns off fail_on_unknown"},
 		{adds(before.Gate.Waivers, after.Gate.Waivers), "it adds or changes waivers"},
 		{
@@ -88,22 +88,17 @@ func adds[T any](before, after []T) bool {
 	})
 }
 
-// mildness orders severities. As a value of fail_on, a milder one fails more checks.
-func mildness(s report.Severity) int {
-	return map[report.Severity]int{report.Never: -1, report.SeverityWarning: 1, report.SeverityNotice: 2}[s]
-}
-
 // lostRules names the rules that ran before, and after do not run or are milder.
 func lostRules(before, after []report.Rule) string {
 	kept := map[string]int{}
 	for _, rule := range after {
-		if earlier, found := kept[rule.Name]; !found || mildness(rule.Severity) < earlier {
-			kept[rule.Name] = mildness(rule.Severity)
+		if earlier, found := kept[rule.Name]; !found || rule.Severity.Rank() < earlier {
+			kept[rule.Name] = rule.Severity.Rank()
 		}
 	}
 	var lost []string
 	for _, rule := range before {
-		if now, found := kept[rule.Name]; !found || now > mildness(rule.Severity) {
+		if now, found := kept[rule.Name]; !found || now > rule.Severity.Rank() {
 			lost = addOnce(lost, rule.Name)
 		}
 	}

@@ -5,7 +5,7 @@ import "slices"
 // joinIssues makes one issue of what a rule says in the same words of several instances.
 func joinIssues(equal []*Issue) Issue {
 	joined := *equal[0]
-	joined.Addresses, joined.Waiver, joined.Severity = nil, nil, joined.Severity.known()
+	joined.Addresses, joined.Waiver, joined.Severity = nil, nil, joined.Severity.Known()
 	for _, issue := range equal {
 		joined.Addresses = append(joined.Addresses, issue.Addresses...)
 	}
