@@ -123,14 +123,12 @@ func (v *view) annotated(issue *report.Issue) (at report.Range, moved bool) {
 	return v.place(scope, report.Range{Filename: v.anchors[scope]}).hosted(), true
 }
 
-func anchorAmong(files map[string]report.File) (first string) {
-	if inRepository(files["main.tf"]) {
-		return "main.tf"
-	}
+func anchorAmong(files map[string]report.File) string {
+	var own []string
 	for name, file := range files {
-		if inRepository(file) && !strings.Contains(name, "/") && (first == "" || name < first) {
-			first = name
+		if inRepository(file) && !strings.Contains(name, "/") {
+			own = append(own, name)
 		}
 	}
-	return first
+	return report.MainFile(own)
 }

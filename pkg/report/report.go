@@ -1,7 +1,11 @@
 // Package report holds the result of a check, and decides its verdict.
 package report
 
-import "github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+import (
+	"slices"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+)
 
 // FormatVersion is the version of the JSON report and of the runtime properties made from it.
 const FormatVersion = 1
@@ -59,6 +63,17 @@ type File struct {
 	Content []byte
 	// Path starts at the top of the repository, as code hosts name files. It is empty for a file that was downloaded.
 	Path string
+}
+
+// MainFile chooses, of the names of a root module's files, the one that stands for the module. It is "" if there is none.
+func MainFile(names []string) string {
+	switch {
+	case len(names) == 0:
+		return ""
+	case slices.Contains(names, "main.tf"):
+		return "main.tf"
+	}
+	return slices.Min(names)
 }
 
 // Summary holds exact totals, also where a list has been cut short.

@@ -37,7 +37,7 @@ func (c *check) attachFiles(r *report.Report, root *tfconfig.Module) {
 
 	// An issue that has no place in the repository, as in a fetched child, is annotated on the root module's first file.
 	if own := c.ownFiles(root); len(own) > 0 {
-		first := own[max(slices.Index(own, "main.tf"), 0)]
+		first := report.MainFile(own)
 		if r.Files[first], _ = find(first); r.Files[first].Path != "" {
 			r.Source.Folder = path.Dir(r.Files[first].Path)
 		}
