@@ -4,11 +4,8 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/settings"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/fetch"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/scan"
 )
 
 // needs is what only the Python package can get. Each field is met by the Operation's field of the same name.
@@ -64,10 +61,10 @@ func (g *gate) needFiles(of *side, locations []string, m *module) {
 	}
 	blueprint := of.model.Blueprint
 	for _, location := range locations {
-		archive, _, _ := strings.Cut(location, "//")
+		archive, isPath := settings.PathOf(location)
 		name := path.Clean(archive)
 		_, given := g.Resources[blueprint][name]
-		if given || g.isLocal() || location == scan.Baseline || !fetch.IsLocal(location) || !filepath.IsLocal(archive) {
+		if given || g.isLocal() || !isPath || !filepath.IsLocal(archive) {
 			continue
 		}
 		if g.needs.Resources == nil {

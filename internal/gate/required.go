@@ -9,7 +9,6 @@ import (
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/document"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/intrinsic"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/settings"
-	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/fetch"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/scan"
 )
 
@@ -71,7 +70,7 @@ func readRequired(text string, host scan.Host) (settings.Settings, diag.List) {
 		return wrong("it names no policies; give it a value such as {policies: [%s]}", scan.Baseline)
 	}
 	for _, location := range settings.Locations(entry) {
-		if location != scan.Baseline && fetch.IsLocal(location) {
+		if _, isPath := settings.PathOf(location); isPath {
 			return wrong("%q is a path, whose content each blueprint could choose; give an address, or the content itself", location)
 		}
 	}

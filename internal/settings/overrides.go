@@ -2,7 +2,6 @@ package settings
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/fetch"
@@ -87,8 +86,7 @@ func (o Overrides) Apply(request *scan.Request) {
 func rebaseSources(sources []fetch.Source, from, to string) []fetch.Source {
 	sources = slices.Clone(sources)
 	for i, source := range sources {
-		if source.Location != scan.Baseline && fetch.IsLocal(source.Location) {
-			archive, _, _ := strings.Cut(source.Location, "//")
+		if archive, isPath := PathOf(source.Location); isPath {
 			sources[i].Location = hostfs.Rebase(archive, from, to) + source.Location[len(archive):]
 		}
 	}
