@@ -22,7 +22,8 @@ const jsonComment = `"//"\s*:\s*"(?:\\.|[^"\\])*"`
 
 var errEncoding = errors.New("the file is not UTF-8 text; if its encoding is UTF-16 or a code page, save it as UTF-8")
 
-// Parser is the only way into hcl's parsers. It checks the encoding and depth of what it is given.
+// Parser checks the encoding and depth of a text before it calls hcl's parsers, which recurse without a limit.
+// No text may reach them that has not been through a Parser.
 type Parser struct {
 	Limits limits.Set
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
 // Agrees reports whether a planned value is the written one, as a provider may have respelt it.
@@ -30,11 +32,11 @@ func (c comparison) same(written, planned cty.Value) bool {
 		return isEmpty(written) == isEmpty(planned)
 	case written.Type().IsPrimitiveType() && planned.Type().IsPrimitiveType():
 		return c.sameText(textOf(written), textOf(planned))
-	case isMapping(written) && isMapping(planned):
+	case tfvalue.IsMapping(written.Type()) && tfvalue.IsMapping(planned.Type()):
 		return c.sameMembers(written.AsValueMap(), planned.AsValueMap())
-	case !written.CanIterateElements() || !planned.CanIterateElements() || isMapping(written):
+	case !written.CanIterateElements() || !planned.CanIterateElements() || tfvalue.IsMapping(written.Type()):
 		return false
-	case isMapping(planned): // Some nested blocks are planned as an object, and not as a list of one.
+	case tfvalue.IsMapping(planned.Type()): // Some nested blocks are planned as an object, and not as a list of one.
 		return written.LengthInt() == 1 && c.same(written.AsValueSlice()[0], planned)
 	case planned.Type().IsListType() && !written.Type().IsSetType():
 		return slices.EqualFunc(written.AsValueSlice(), planned.AsValueSlice(), c.same)
@@ -100,8 +102,6 @@ func textOf(value cty.Value) string {
 	text, _ := convert.Convert(value, cty.String)
 	return text.AsString()
 }
-
-func isMapping(value cty.Value) bool { return value.Type().IsObjectType() || value.Type().IsMapType() }
 
 // isEmpty is true for the values that providers do not tell from null.
 func isEmpty(value cty.Value) bool {

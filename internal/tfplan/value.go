@@ -32,15 +32,6 @@ func (i *Instance) load() {
 	})
 }
 
-// Names returns the sorted names of the instance's attributes and types of nested block.
-func (i *Instance) Names() []string {
-	if i == nil {
-		return nil
-	}
-	i.load()
-	return namesOf(i.values, i.unknown)
-}
-
 // Changes reports whether the plan sets an attribute to another value than it has now. It is false for a nil Instance.
 func (i *Instance) Changes(name string) bool {
 	if i == nil {

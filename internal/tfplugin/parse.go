@@ -123,7 +123,7 @@ func (r *reader) readEnvironment() {
 	environment := map[string]any{}
 	hidden := r.merged("environment_variables", func(name string, within document.Field) {
 		p := within.Get(name)
-		variable, isVariable := strings.CutPrefix(name, "TF_VAR_")
+		variable, isVariable := strings.CutPrefix(name, tfvars.Prefix)
 		switch {
 		case p.Data() == nil:
 		case isVariable:

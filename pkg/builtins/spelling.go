@@ -84,6 +84,6 @@ func misspeltProvider(kind provider.Kind, noun, name string) string {
 
 // isMetaArgument knows the names that the language gives a meaning, and that no provider's schema lists.
 func isMetaArgument(name string, depth int) bool {
-	return name == tfconfig.Dynamic || name == "__labels" ||
+	return name == tfconfig.Dynamic || name == labelsKey ||
 		depth == 0 && slices.Contains(tfconfig.MetaArguments(tfconfig.Resource), name)
 }
