@@ -34,6 +34,8 @@ type Plan struct {
 	keys map[string][]cty.Value
 	// modules holds the addresses of the module instances.
 	modules map[string]bool
+	// listed holds the address of each change, as the plan spells it.
+	listed map[string]bool
 
 	findSecrets sync.Once
 	secrets     secrets
@@ -43,6 +45,7 @@ func newPlan(name string, doc *document) (*Plan, error) {
 	p := &Plan{
 		Name: name, doc: doc, Partial: doc.Complete != nil && !*doc.Complete || len(doc.DeferredChanges) > 0,
 		instances: map[string]*Instance{}, keys: map[string][]cty.Value{}, modules: map[string]bool{"": true},
+		listed: map[string]bool{},
 	}
 	for i := range doc.ResourceChanges {
 		if err := p.addChange(&doc.ResourceChanges[i]); err != nil {
@@ -60,6 +63,7 @@ func newPlan(name string, doc *document) (*Plan, error) {
 }
 
 func (p *Plan) addChange(c *resourceChange) error {
+	p.listed[c.Address] = true
 	switch actions := c.Change.Actions; {
 	case c.DeposedKey != "" || actions.Forget():
 		return nil
@@ -232,3 +236,6 @@ func (p *Plan) Output(name string) (cty.Value, bool) {
 	}
 	return valueOf(decoded(c.After), decoded(c.AfterUnknown), decoded(c.AfterSensitive), cty.DynamicPseudoType), true
 }
+
+// Lists reports whether the plan has a change of any kind, even a deletion, for an address. A nil Plan has none.
+func (p *Plan) Lists(address string) bool { return p != nil && p.listed[address] }

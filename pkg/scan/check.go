@@ -17,6 +17,7 @@ import (
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/stack"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfeval"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfplan"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/watch"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/fetch"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits"
@@ -40,6 +41,7 @@ type check struct {
 
 	evaluator atomic.Pointer[tfeval.Evaluator]
 	modules   modules
+	plan      *tfplan.Plan
 
 	mu     sync.Mutex
 	report report.Report

@@ -23,12 +23,11 @@ import (
 // evaluate runs the rules, and adds to the report their issues, their errors and the unknowns that they needed.
 func (c *check) evaluate(policies *policy.Set, rules []policy.Rule) {
 	run := func(rules []policy.Rule, hooks policy.Hooks) []report.Issue {
-		root := c.policyRoot(c.modules)
-		results := policies.Evaluate(c.ctx, rules, root, hooks)
+		results := policies.Evaluate(c.ctx, rules, c.policyRoot(c.modules), hooks)
 		c.note(results.Notes...)
 		c.addDiagnostics(results.Diagnostics...)
 		c.addUnknowns(rules, results.Needs)
-		return c.issuesOf(rules, results, root.Plan)
+		return c.issuesOf(rules, results)
 	}
 	evaluator, issues := c.evaluator.Load(), run(rules, c.hooks())
 	// Once the check has ended, a rule that ran out of time may still be using the evaluator.

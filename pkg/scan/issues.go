@@ -19,7 +19,7 @@ type issuePlace struct {
 }
 
 // issuesOf gives each issue to the module instance and the block of its range.
-func (c *check) issuesOf(rules []policy.Rule, results policy.Results, plan *policy.Plan) []report.Issue {
+func (c *check) issuesOf(rules []policy.Rule, results policy.Results) []report.Issue {
 	issues, places := make([]report.Issue, 0, len(results.Issues)), make([]issuePlace, 0, len(results.Issues))
 	schemas := map[string][]*builtins.Schema{}
 	for _, need := range results.Needs {
@@ -29,7 +29,7 @@ func (c *check) issuesOf(rules []policy.Rule, results policy.Results, plan *poli
 		}
 	}
 	byAddress, malformed := tfeval.ByAddress(c.modules), map[int]bool{}
-	planned := planPlaces{modules: byAddress, plan: plan}
+	planned := planPlaces{modules: byAddress, plan: c.plan}
 	for _, each := range results.Issues {
 		rule, module := rules[each.Rule], c.modules[each.Module]
 		at, err := builtins.ParseRange(each.Range)

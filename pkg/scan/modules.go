@@ -82,6 +82,7 @@ func (c *check) loadRoot(mayBeEmpty bool) error {
 		if options.Plan, err = tfplan.Read(module.Plan.Name, module.Plan.JSON); err != nil {
 			return err
 		}
+		c.plan = options.Plan
 		c.secrets.Add(options.Plan.Secrets()...)
 		c.secrets.AddKeys(options.Plan.SecretKeys()...)
 	}

@@ -4,11 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/open-policy-agent/opa/v1/ast"
-
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/addr"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfconfig"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfeval"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfplan"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/builtins"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/policy"
 )
@@ -16,9 +15,7 @@ import (
 // planPlaces finds places for the issues of rules in conftest's style, which have only a message.
 type planPlaces struct {
 	modules map[string]*tfeval.Module
-	plan    *policy.Plan
-	// changed holds the addresses of the plan's changes, once they are needed.
-	changed map[string]bool
+	plan    *tfplan.Plan
 }
 
 // of returns the block of the first resource that an issue names. Failing that, it returns the call of the first module
@@ -62,22 +59,8 @@ func (p *planPlaces) find(address string) (place issuePlace, isResource bool) {
 	if module != nil && (len(steps) > 2 && steps[0] == "data" && at(tfconfig.Data, steps[:3]) || len(steps) > 1 && at(tfconfig.Resource, steps[:2])) {
 		return place, true
 	}
-	if isResource = p.isChanged(address); isResource {
+	if isResource = p.plan.Lists(address); isResource {
 		place.Address = address
 	}
 	return place, isResource
-}
-
-func (p *planPlaces) isChanged(address string) bool {
-	if p.changed == nil {
-		p.changed = map[string]bool{}
-		changes, _ := p.plan.Document().Value.Find(ast.Ref{ast.StringTerm("resource_changes")})
-		list, _ := changes.(*ast.Array)
-		for i := 0; list != nil && i < list.Len(); i++ {
-			found, _ := list.Elem(i).Value.Find(ast.Ref{ast.StringTerm("address")})
-			name, _ := found.(ast.String)
-			p.changed[string(name)] = true
-		}
-	}
-	return p.changed[address]
 }
