@@ -3,6 +3,7 @@ package waiver
 import (
 	"fmt"
 	"math/rand/v2"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -142,6 +143,15 @@ module "m" {
 		testkit.Same(t, "waived", slices.Concat(testkit.Each(r.Waived, func(i report.Issue) []string { return i.Addresses })...), want)
 		testkit.Same(t, "origins that stand", len(r.Issues[0].Origins), 4-len(want))
 	}
+}
+
+// A rule may put an issue on a file that the loader has refused for its depth.
+func TestAFileThatIsTooDeepIsNotParsedForItsComments(t *testing.T) {
+	defer debug.SetMaxStack(debug.SetMaxStack(8 << 20))
+	r := withIssueAt()
+	r.Issues[0].Range = report.Range{Filename: "main.tf"}
+	r.Files = map[string]report.File{"main.tf": {Content: []byte("# tflint-ignore-file: r\na = " + strings.Repeat("(", 20_000))}}
+	testkit.Same(t, "waived", len(concluded(r, report.Gate{AllowIgnoreComments: true}).Waived), 1)
 }
 
 func BenchmarkPatterns(b *testing.B) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -30,7 +31,8 @@ type comments struct {
 type commentedFile struct {
 	byLine map[int][]comment
 	// argumentAt gives, for each line of an argument of a module call, the line on which the argument starts.
-	argumentAt map[int]int
+	// It parses the file, so it is only for one that has an origin: any other may be too deep for the parser.
+	argumentAt func() map[int]int
 	isJSON     bool
 }
 
@@ -55,7 +57,7 @@ func (c *comments) waiverFor(issue *report.Issue, address string) *report.Waiver
 	}
 	for _, origin := range issue.OriginsOf(address) {
 		file, line := c.in(origin.Range.Filename), origin.Range.Start.Line
-		if start, isArgument := file.argumentAt[line]; isArgument || file.isJSON {
+		if start, isArgument := file.argumentAt()[line]; isArgument || file.isJSON {
 			if waiver := file.waiverAt(issue.Rule, line, start); waiver != nil {
 				return waiver
 			}
@@ -84,14 +86,14 @@ func (c *comments) in(name string) *commentedFile {
 	if file := c.files[name]; file != nil {
 		return file
 	}
-	file := &commentedFile{byLine: map[int][]comment{}, argumentAt: map[int]int{}, isJSON: strings.HasSuffix(name, ".json")}
-	c.files[name] = file
+	file := &commentedFile{byLine: map[int][]comment{}, isJSON: strings.HasSuffix(name, ".json")}
+	c.files[name], file.argumentAt = file, func() map[int]int { return nil }
 	switch content := bytes.TrimPrefix(c.report.Files[name].Content, []byte(hostfs.ByteOrderMark)); {
 	case !bytes.Contains(content, []byte(ignoreWord)):
 	case file.isJSON:
 		file.readJSON(name, content)
 	default:
-		file.findArguments(name, content)
+		file.argumentAt = sync.OnceValue(func() map[int]int { return findArguments(name, content) })
 		for _, place := range file.readNative(name, content) {
 			source := c.report.Source
 			c.report.Notes = append(c.report.Notes, report.Diagnostic{
@@ -103,7 +105,8 @@ func (c *comments) in(name string) *commentedFile {
 	return file
 }
 
-func (f *commentedFile) findArguments(name string, content []byte) {
+func findArguments(name string, content []byte) map[int]int {
+	argumentAt := map[int]int{}
 	parsed, _ := hclsyntax.ParseConfig(content, name, hcl.InitialPos) // The loader reports syntax errors.
 	for _, block := range parsed.Body.(*hclsyntax.Body).Blocks {
 		if block.Type != "module" {
@@ -111,10 +114,11 @@ func (f *commentedFile) findArguments(name string, content []byte) {
 		}
 		for _, argument := range block.Body.Attributes {
 			for line := argument.SrcRange.Start.Line; line <= argument.SrcRange.End.Line; line++ {
-				f.argumentAt[line] = argument.SrcRange.Start.Line
+				argumentAt[line] = argument.SrcRange.Start.Line
 			}
 		}
 	}
+	return argumentAt
 }
 
 // readNative uses the lexer, so that the same words inside a string or heredoc do not count.
