@@ -49,7 +49,7 @@ func Confine(p document.Field, location string, host scan.Host) (allowed bool) {
 	case fetch.IsLocal(location):
 		allowed = inFolder(host.WorkDir, location) && inFolder(host.WorkDir, archive)
 	default:
-		allowed = !isDiskAddress(location)
+		allowed = !fetch.IsDiskAddress(location)
 	}
 	if !allowed {
 		p.Failf("names %q, which is outside the blueprint; on a manager, give a path within the blueprint or a network address",
@@ -70,18 +70,4 @@ func inFolder(dir, name string) bool {
 	}
 	dir, err = filepath.EvalSymlinks(dir)
 	return err == nil && hostfs.Contains(dir, target)
-}
-
-// isDiskAddress reports whether an address such as file:///p or git::/p is read from the machine's disk.
-func isDiskAddress(location string) bool {
-	forced, rest, _ := strings.Cut(location, "::")
-	hasFileScheme := func(text string) bool { return strings.HasPrefix(strings.ToLower(text), "file:") }
-	if hasFileScheme(location) || hasFileScheme(rest) {
-		return true
-	}
-	// Git takes for a path whatever does not begin as an address.
-	start, _, _ := strings.Cut(rest, "/")
-	start, _, _ = strings.Cut(start, "@")
-	isPath := fetch.IsLocal(rest) || strings.Contains(start, "::") || rest != strings.TrimSpace(rest)
-	return strings.EqualFold(forced, "git") && isPath
 }

@@ -217,3 +217,17 @@ func (a address) identity() string {
 func (a address) key() string {
 	return fmt.Sprintf("%s %q %t %t", a.identity(), a.login, a.operator, a.policies)
 }
+
+// IsDiskAddress reports whether an address such as file:///p or git::/p is read from the machine's disk.
+func IsDiskAddress(location string) bool {
+	forced, rest, _ := strings.Cut(location, "::")
+	hasFileScheme := func(text string) bool { return strings.HasPrefix(strings.ToLower(text), "file:") }
+	if hasFileScheme(location) || hasFileScheme(rest) {
+		return true
+	}
+	// Git takes for a path whatever does not begin as an address.
+	start, _, _ := strings.Cut(rest, "/")
+	start, _, _ = strings.Cut(start, "@")
+	isPath := IsLocal(rest) || strings.Contains(start, "::") || rest != strings.TrimSpace(rest)
+	return strings.EqualFold(forced, "git") && isPath
+}
