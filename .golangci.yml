@@ -34,7 +34,7 @@ linters:
             - {pkg: github.com/open-policy-agent/opa, desc: Rego stays within the policy stages}
         supervisor:
           files: ["**/internal/supervise/**"]
-          allow: [errors$, io$, os$, os/signal$, runtime$, slices$, strconv$, sync/atomic$, syscall$, time$, github.com/cfy-tfpolicy/cfy-tfpolicy/internal/supervise]
+          allow: [errors$, io$, os$, os/signal$, runtime$, slices$, strconv$, sync/atomic$, syscall$, time$, unsafe$, github.com/cfy-tfpolicy/cfy-tfpolicy/internal/supervise]
         no-terraform:
           files: ["**/internal/rego*/**", "**/pkg/policy/**"]
           deny:
