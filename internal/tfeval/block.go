@@ -16,7 +16,7 @@ import (
 type Block struct {
 	Labels    []string
 	DeclRange hcl.Range
-	// Address is the text of Instance.
+	// Address is that of the top-level block's instance.
 	Address string
 	// Repeated is true within an instance that count or for_each made.
 	Repeated bool
@@ -60,11 +60,6 @@ type Attribute struct {
 
 // Module returns the module instance that holds the block.
 func (b *Block) Module() *Module { return b.module }
-
-// Instance returns the address of the top-level block's instance.
-func (b *Block) Instance() addr.Instance {
-	return addr.Instance{Module: b.module.Address, Declaration: b.declared.Declaration, Key: b.key}
-}
 
 // DeclarationAddress is Address without the key of the block's own instance.
 func (b *Block) DeclarationAddress() string { return b.module.qualify(b.declared) }

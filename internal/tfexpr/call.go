@@ -36,7 +36,7 @@ func (x *Evaluator) call(expr *hclsyntax.FunctionCallExpr, scope *Scope) (_ cty.
 		case bare.IsNull() || ty != cty.DynamicPseudoType && !ty.IsTupleType() && !ty.IsListType() && !ty.IsSetType():
 			return cty.DynamicVal, failure(last.Expr.Range(), "Invalid expanding argument value",
 				"The expanding argument (indicated by ...) must be a tuple, list or set, and not null.")
-		case !bare.IsKnown() || !hasKnownOrder(bare):
+		case !bare.IsKnown() || !tfvalue.HasKnownOrder(bare):
 			return cty.DynamicVal.WithMarks(marks), nil
 		}
 		arguments = arguments[:len(arguments)-1]

@@ -131,7 +131,7 @@ func (x *Evaluator) loop(expr *hclsyntax.ForExpr, scope *Scope) (cty.Value, hcl.
 	members, all := tfvalue.Members(collection)
 	tfvalue.DoubtKeys(collection, members)
 	// An object does not depend on the order of a set, and equal members would be an error unless they are grouped.
-	b.unsure = !all || !hasKnownOrder(bare) && (expr.KeyExpr == nil || expr.Group)
+	b.unsure = !all || !tfvalue.HasKnownOrder(bare) && (expr.KeyExpr == nil || expr.Group)
 	b.marks = append(b.marks, marks)
 	listed, grouped := make([]cty.Value, 0, len(members)), map[string][]cty.Value{}
 	for _, member := range members {
@@ -150,7 +150,7 @@ func (x *Evaluator) loop(expr *hclsyntax.ForExpr, scope *Scope) (cty.Value, hcl.
 		if key, known := b.decide(given, cty.String, expr.KeyExpr, "Invalid object key"); known {
 			name := key.AsString()
 			grouped[name] = append(grouped[name], tfvalue.UnderKey(b.keep(x.turn(expr.ValExpr, inner)), given, name))
-			if len(grouped[name]) == 2 && !expr.Group && all && hasKnownOrder(bare) {
+			if len(grouped[name]) == 2 && !expr.Group && all && tfvalue.HasKnownOrder(bare) {
 				b.diagnostics = append(b.diagnostics, failure(expr.KeyExpr.Range(), "Duplicate object key", fmt.Sprintf(
 					"Two different items produced the key %q. To group the values by key, write ... after the value.", name))...)
 			}

@@ -149,7 +149,7 @@ func (x *Evaluator) splat(expr *hclsyntax.SplatExpr, scope *Scope) (cty.Value, h
 	case isCollection && !all:
 		list := cty.UnknownVal(cty.List(each(cty.UnknownVal(ty.ElementType())).Type()))
 		result = tfvalue.Partly(list.RefineNotNull(), result)
-	case !all || !hasKnownOrder(bare):
+	case !all || !tfvalue.HasKnownOrder(bare):
 		result = tfvalue.Partly(cty.DynamicVal, result)
 	case isCollection && len(values) == 0:
 		result = cty.ListValEmpty(each(cty.UnknownVal(ty.ElementType())).Type())
@@ -157,11 +157,6 @@ func (x *Evaluator) splat(expr *hclsyntax.SplatExpr, scope *Scope) (cty.Value, h
 		result = cty.ListVal(values)
 	}
 	return tfvalue.Derived(result, marks), diagnostics
-}
-
-// hasKnownOrder is false for a set with an unknown member among others, which may sort anywhere or equal another.
-func hasKnownOrder(collection cty.Value) bool {
-	return !collection.Type().IsSetType() || collection.Length().IsKnown()
 }
 
 func haveOneType(values []cty.Value) bool {

@@ -243,5 +243,5 @@ func (c *call) unknownBecause(reason string) (cty.Value, error) {
 
 // hasKnownShape reports whether an unmarked value is known, and its members can be counted and put in order.
 func hasKnownShape(value cty.Value) bool {
-	return value.IsKnown() && (value.IsNull() || !value.Type().IsSetType() || value.Length().IsKnown())
+	return value.IsKnown() && (value.IsNull() || tfvalue.HasKnownOrder(value))
 }

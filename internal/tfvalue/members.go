@@ -59,3 +59,8 @@ func Rebuilt(original cty.Value, names []string, members []cty.Value) cty.Value 
 		return Collect(ty, names, members)
 	}
 }
+
+// HasKnownOrder is false for a set with an unknown member among others, which may sort anywhere or equal another.
+func HasKnownOrder(collection cty.Value) bool {
+	return !collection.Type().IsSetType() || collection.Length().IsKnown()
+}
