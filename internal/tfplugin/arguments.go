@@ -2,6 +2,7 @@ package tfplugin
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,27 +12,43 @@ import (
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/scan"
 )
 
-// readFlags finds the variables and -upgrade in flags_override, whose items are "NAME", "NAME=VALUE" or {NAME: VALUE}.
-func (r *reader) readFlags(flags document.Field) {
-	for _, item := range flags.Items() {
+// flag is one of flags_override, whose items are "NAME", "NAME=VALUE" or {NAME: VALUE}.
+type flag struct {
+	name string
+	// argument has no Value in a flag that has none.
+	argument document.Field
+}
+
+// flagsIn returns the flags of an item that the terraform plugin does not drop.
+func flagsIn(item document.Field) (flags []flag) {
+	if item.IsMapping() {
+		for _, key := range item.Keys() {
+			flags = append(flags, flag{formatFlag(key), item.Get(key)})
+		}
+	} else {
+		name, argument, hasArgument := strings.Cut(formatFlag(item.Text()), "=")
+		if item.Value = nil; hasArgument {
+			item.Value = document.FromPlain(argument)
+		}
+		flags = append(flags, flag{name, item})
+	}
+	return slices.DeleteFunc(flags, func(f flag) bool { return f.name == "" })
+}
+
+// readFlags finds the variables and -upgrade in flags_override.
+func (r *reader) readFlags(items document.Field) {
+	for _, item := range items.Items() {
 		if r.hideAll(item) {
 			continue
 		}
-		if !item.IsMapping() {
-			name, argument, _ := strings.Cut(formatFlag(item.Text()), "=")
-			r.addArgument(name, argument)
-			r.readUpgrade(name, argument)
-			continue
-		}
-		keys := item.Keys()
-		for _, key := range keys {
-			switch name := formatFlag(key); {
-			case !setsVariables(name):
-				r.readUpgrade(name, fmt.Sprint(item.Get(key).Data()))
-			case len(keys) > 1:
+		for _, f := range flagsIn(item) {
+			switch {
+			case !setsVariables(f.name):
+				r.readUpgrade(f.name, fmt.Sprint(f.argument.Data()))
+			case len(item.Value.Entries()) > 1:
 				item.Failf("has several keys, of which the terraform plugin passes one; give each flag an item of its own")
-			case !r.hideAll(item.Get(key)):
-				r.addArgument(name, item.Get(key).Text())
+			case f.argument.Value != nil && !r.hideAll(f.argument):
+				r.addArgument(f.name, f.argument.Text())
 			}
 		}
 	}

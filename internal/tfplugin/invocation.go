@@ -2,7 +2,6 @@ package tfplugin
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/document"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/scan"
@@ -25,16 +24,12 @@ func (c Config) Invocation() Invocation {
 		}
 	})
 	for _, item := range r.configured("flags_override").Items() {
-		if !item.IsMapping() {
-			call.Flags = append(call.Flags, formatFlag(item.Text()))
-			continue
-		}
-		for _, key := range item.Keys() {
-			if name := formatFlag(key); name != "" {
-				call.Flags = append(call.Flags, name+"="+item.Get(key).Text())
+		for _, f := range flagsIn(item) {
+			if f.argument.Value != nil {
+				f.name += "=" + f.argument.Text()
 			}
+			call.Flags = append(call.Flags, f.name)
 		}
 	}
-	call.Flags = slices.DeleteFunc(call.Flags, func(flag string) bool { return flag == "" })
 	return call
 }
