@@ -49,7 +49,10 @@ func WaiversWritten(r *report.Report) string {
 	for i := range r.Issues {
 		waivers += max(1, len(r.Issues[i].Addresses))
 	}
-	return counted(waivers, "waiver") + " for " + counted(len(r.Issues), "issue")
+	if waivers > len(r.Issues) { // The next check counts each of them as a waived issue.
+		return counted(waivers, "waiver") + ", one for each instance of " + counted(len(r.Issues), "issue") + ","
+	}
+	return counted(waivers, "waiver")
 }
 
 // yamlText quotes a text, unless every YAML dialect reads it as that string. Each escape of Go's is one of YAML's too.
