@@ -51,6 +51,7 @@ linters:
             - "**/internal/memo/**"
             - "**/internal/sourcefs/**"
             - "**/internal/stack/**"
+            - "**/internal/norepeat/**"
             - "**/internal/suggest/**"
             - "**/pkg/limits/**"
             - "**/internal/watch/**"
@@ -65,6 +66,7 @@ linters:
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/memo
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/stack
+            - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/norepeat
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest
             - github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits
           deny:
@@ -84,6 +86,7 @@ linters:
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/memo
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/stack
+            - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/norepeat
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest
             - github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/rego
@@ -111,6 +114,7 @@ linters:
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/memo
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/stack
+            - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/norepeat
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest
             - github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tf
@@ -149,6 +153,7 @@ linters:
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/memo
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/sourcefs
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/stack
+            - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/norepeat
             - github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest
             - github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/limits
             - github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report

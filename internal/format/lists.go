@@ -1,5 +1,12 @@
 package format
 
+import (
+	"slices"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/norepeat"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
+)
+
 // groupBy keeps the order of the items, and orders the groups by their first ones.
 func groupBy[K comparable, T any](items []T, keyOf func(T) K) (groups [][]T) {
 	index := map[K]int{}
@@ -16,15 +23,10 @@ func groupBy[K comparable, T any](items []T, keyOf func(T) K) (groups [][]T) {
 
 // distinct returns the different texts that the items give, in their order, without the empty one.
 func distinct[T any](items []T, textsOf func(T) []string) (texts []string) {
-	seen := map[string]bool{"": true}
 	for _, item := range items {
-		for _, text := range textsOf(item) {
-			if !seen[text] {
-				seen[text], texts = true, append(texts, text)
-			}
-		}
+		texts = append(texts, textsOf(item)...)
 	}
-	return texts
+	return slices.DeleteFunc(norepeat.Of(texts), func(text string) bool { return text == "" })
 }
 
 func first[T any](items []T, n int) []T { return items[:min(len(items), n)] }
@@ -38,4 +40,14 @@ func trueFirst(a, b bool) int {
 	default:
 		return 1
 	}
+}
+
+// byRoot sorts the entries of a report by the names of their root modules.
+func byRoot[T any](entries []T, scopeOf func(*T) report.Scope) map[string][]T {
+	found := map[string][]T{}
+	for _, entry := range report.PointersTo(entries) {
+		name := scopeOf(entry).RootName()
+		found[name] = append(found[name], *entry)
+	}
+	return found
 }

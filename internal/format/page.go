@@ -176,26 +176,16 @@ func (v *view) pageRoots() []pageRoot {
 	if len(names) < 2 {
 		return nil
 	}
-	roots, byName := make([]pageRoot, len(names)), map[string]*pageRoot{}
+	issues := byRoot(v.Issues, (*report.Issue).Scope)
+	unknowns, diagnostics := byRoot(v.Unknowns, (*report.Unknown).Scope), byRoot(v.Diagnostics, report.ScopeOf)
+	roots := make([]pageRoot, len(names))
 	for i, name := range names {
-		roots[i], byName[name] = pageRoot{Name: name, Status: "passed"}, &roots[i]
-	}
-	mark := func(scope report.Scope, applies bool, status string) {
-		if root := byName[scope.RootName()]; root != nil && applies {
-			root.Status = status
+		part := report.Report{Issues: issues[name], Unknowns: unknowns[name], Diagnostics: diagnostics[name]}
+		part.Settle()
+		roots[i] = pageRoot{
+			Name: name, Status: strings.ToLower(headlineOf(part.Status)),
+			ByRank: [...]int{part.Summary.Errors, part.Summary.Warnings, part.Summary.Notices},
 		}
-	}
-	for _, issue := range report.PointersTo(v.Issues) {
-		if root := byName[issue.Scope().RootName()]; root != nil {
-			root.ByRank[issue.Severity.Rank()]++
-		}
-		mark(issue.Scope(), issue.Blocking, "failed")
-	}
-	for _, unknown := range report.PointersTo(v.Unknowns) {
-		mark(unknown.Scope(), unknown.Blocking, "failed")
-	}
-	for _, diagnostic := range report.PointersTo(v.Diagnostics) {
-		mark(report.ScopeOf(diagnostic), true, "incomplete")
 	}
 	slices.SortStableFunc(roots, func(a, b pageRoot) int { return trueFirst(a.Status != "passed", b.Status != "passed") })
 	return roots

@@ -8,8 +8,10 @@ import (
 )
 
 // headline is the verdict in a word.
-func (v *view) headline() string {
-	switch v.Status {
+func (v *view) headline() string { return headlineOf(v.Status) }
+
+func headlineOf(status report.Status) string {
+	switch status {
 	case report.StatusPassed:
 		return "Passed"
 	case report.StatusFailed:

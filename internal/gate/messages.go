@@ -7,6 +7,7 @@ import (
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/format"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/norepeat"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
 )
 
@@ -113,7 +114,7 @@ func (v *verdict) reason() string {
 	var rules []string
 	for _, issue := range v.Issues {
 		if issue.Blocking {
-			rules = addOnce(rules, format.Printable(issue.Rule))
+			rules = norepeat.Append(rules, format.Printable(issue.Rule))
 		}
 	}
 	if len(rules) == 0 {

@@ -3,8 +3,8 @@ package gate
 import (
 	"path"
 	"path/filepath"
-	"slices"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/norepeat"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/settings"
 )
 
@@ -23,13 +23,6 @@ type needs struct {
 
 func (n *needs) any() bool {
 	return len(n.Stored)+len(n.Plans)+len(n.Details)+len(n.Values)+len(n.Resources) > 0 || n.Parents
-}
-
-func addOnce(list []string, item string) []string {
-	if slices.Contains(list, item) {
-		return list
-	}
-	return append(list, item)
 }
 
 // lacksInputs reports whether the checks need more than the request has. What a Module has stored decides which
@@ -70,7 +63,7 @@ func (g *gate) needFiles(of *side, locations []string, m *module) {
 		if g.needs.Resources == nil {
 			g.needs.Resources = map[string][]string{}
 		}
-		g.needs.Resources[blueprint] = addOnce(g.needs.Resources[blueprint], name)
+		g.needs.Resources[blueprint] = norepeat.Append(g.needs.Resources[blueprint], name)
 	}
 }
 
@@ -78,7 +71,7 @@ func (g *gate) needFiles(of *side, locations []string, m *module) {
 func (g *gate) stored(id string) storedModule {
 	stored, given := g.Stored[id]
 	if !given && g.Failure == nil {
-		g.needs.Stored = addOnce(g.needs.Stored, id)
+		g.needs.Stored = norepeat.Append(g.needs.Stored, id)
 	}
 	return stored
 }
@@ -86,7 +79,7 @@ func (g *gate) stored(id string) storedModule {
 // details returns what an execution did, and asks for it if the request does not say.
 func (g *gate) details(id string) (d details, given bool) {
 	if d, given = g.Details[id]; !given && g.Failure == nil {
-		g.needs.Details = addOnce(g.needs.Details, id)
+		g.needs.Details = norepeat.Append(g.needs.Details, id)
 	}
 	return d, given
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/norepeat"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/settings"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/scan"
@@ -26,7 +27,7 @@ func (s *session) weakenings(outcomes map[string]outcome) (notes []string) {
 	for _, id := range sortedKeys(outcomes) {
 		if o := outcomes[id]; o.Deployed != nil && o.Verdict.Status != report.StatusError {
 			if lost := lostRules(o.Deployed.Rules, o.Verdict.Rules); lost != "" {
-				changes = addOnce(changes, "it drops or lowers the severity of "+lost)
+				changes = norepeat.Append(changes, "it drops or lowers the severity of "+lost)
 			}
 		}
 	}
@@ -99,7 +100,7 @@ func lostRules(before, after []report.Rule) string {
 	var lost []string
 	for _, rule := range before {
 		if now, found := kept[rule.Name]; !found || now > rule.Severity.Rank() {
-			lost = addOnce(lost, rule.Name)
+			lost = norepeat.Append(lost, rule.Name)
 		}
 	}
 	return diag.SomeOf(lost, shownRules)

@@ -3,12 +3,12 @@ package regocode
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/norepeat"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 )
 
@@ -76,14 +76,5 @@ func Describe(name string, block *ast.Annotations) (_ Rule, notes diag.List) {
 func (r *Rule) Complete(other Rule) {
 	r.Title, r.Description = cmp.Or(r.Title, other.Title), cmp.Or(r.Description, other.Description)
 	r.Remedy, r.Scope = cmp.Or(r.Remedy, other.Remedy), cmp.Or(r.Scope, other.Scope)
-	r.Links, r.Controls = appendNew(r.Links, other.Links), appendNew(r.Controls, other.Controls)
-}
-
-func appendNew(list, more []string) []string {
-	for _, each := range more {
-		if !slices.Contains(list, each) {
-			list = append(list, each)
-		}
-	}
-	return list
+	r.Links, r.Controls = norepeat.Append(r.Links, other.Links...), norepeat.Append(r.Controls, other.Controls...)
 }

@@ -119,7 +119,7 @@ func (r *resource) argument(written cty.Value, attribute *provider.Attribute) ct
 		return r.untyped(written)
 	}
 	value, err := r.module.e.functions.Convert(written, attribute.Type)
-	if err != nil || attribute.Computed && isEmpty(value) { // Most providers take an empty value for none.
+	if err != nil || attribute.Computed && tfvalue.IsEmpty(value) { // Most providers take an empty value for none.
 		return cty.NilVal
 	}
 	if attribute.Sensitive {
@@ -130,12 +130,6 @@ func (r *resource) argument(written cty.Value, attribute *provider.Attribute) ct
 }
 
 func isWriteOnly(name string) bool { return strings.HasSuffix(name, "_wo") }
-
-func isEmpty(value cty.Value) bool {
-	bare, _ := value.Unmark()
-	return bare.IsKnown() && !bare.IsNull() &&
-		(bare.Type() == cty.String && bare.AsString() == "" || bare.CanIterateElements() && bare.LengthInt() == 0)
-}
 
 // untyped allows for the conversions of a provider whose schema is not embedded. A tuple may become a set,
 // and an object a map of strings.

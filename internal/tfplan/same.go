@@ -28,8 +28,8 @@ func (c comparison) same(written, planned cty.Value) bool {
 	switch {
 	case !written.IsKnown() || !planned.IsKnown() || c.defaults && written.IsNull():
 		return true
-	case isEmpty(written) || isEmpty(planned):
-		return isEmpty(written) == isEmpty(planned)
+	case tfvalue.IsEmpty(written) || tfvalue.IsEmpty(planned):
+		return tfvalue.IsEmpty(written) == tfvalue.IsEmpty(planned)
 	case written.Type().IsPrimitiveType() && planned.Type().IsPrimitiveType():
 		return c.sameText(textOf(written), textOf(planned))
 	case tfvalue.IsMapping(written.Type()) && tfvalue.IsMapping(planned.Type()):
@@ -49,7 +49,7 @@ func (c comparison) same(written, planned cty.Value) bool {
 
 func (c comparison) sameMembers(written, planned map[string]cty.Value) bool {
 	for name, member := range written {
-		if other, found := planned[name]; found && !c.same(member, other) || !found && !c.defaults && !isEmpty(member) {
+		if other, found := planned[name]; found && !c.same(member, other) || !found && !c.defaults && !tfvalue.IsEmpty(member) {
 			return false
 		}
 	}
@@ -101,10 +101,4 @@ func textOf(value cty.Value) string {
 	}
 	text, _ := convert.Convert(value, cty.String)
 	return text.AsString()
-}
-
-// isEmpty is true for the values that providers do not tell from null.
-func isEmpty(value cty.Value) bool {
-	value, _ = value.Unmark()
-	return value.IsKnown() && (value.IsNull() || value.RawEquals(cty.StringVal("")) || value.CanIterateElements() && value.LengthInt() == 0)
 }

@@ -64,3 +64,9 @@ func Rebuilt(original cty.Value, names []string, members []cty.Value) cty.Value 
 func HasKnownOrder(collection cty.Value) bool {
 	return !collection.Type().IsSetType() || collection.Length().IsKnown()
 }
+
+// IsEmpty is true for null, and for the values that most providers do not tell from it.
+func IsEmpty(value cty.Value) bool {
+	value, _ = value.Unmark()
+	return value.IsKnown() && (value.IsNull() || value.RawEquals(cty.StringVal("")) || value.CanIterateElements() && value.LengthInt() == 0)
+}

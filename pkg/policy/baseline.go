@@ -11,6 +11,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/storage/inmem"
 
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/norepeat"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regopack"
 )
@@ -64,9 +65,7 @@ func (b *baseline) about(types map[string]bool) map[string][]*regopack.Definitio
 	add := func(definitions []*regopack.Definition) {
 		for _, definition := range definitions {
 			name := strings.TrimPrefix(definition.Path, regocode.RulePackage+".")
-			if !slices.Contains(found[name], definition) {
-				found[name] = append(found[name], definition)
-			}
+			found[name] = norepeat.Append(found[name], definition)
 		}
 	}
 	add(b.byType[""])

@@ -10,6 +10,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/storage"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/norepeat"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 )
@@ -71,9 +72,7 @@ func (s *Set) compileIntact(ctx context.Context, broken regocode.Names) (diagnos
 				broken[what] = true
 			}
 			diagnostic := regocode.ErrorAt(failure.Location, "cannot compile %s: %s", what, s.explain(failure))
-			if !slices.Contains(diagnostics, diagnostic) {
-				diagnostics = append(diagnostics, diagnostic)
-			}
+			diagnostics = norepeat.Append(diagnostics, diagnostic)
 		}
 		if len(broken) == known {
 			break

@@ -2,9 +2,9 @@ package policy
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/diag"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/norepeat"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regocode"
 )
 
@@ -41,9 +41,7 @@ func (l *errorLog) add(diagnostic diag.Diagnostic, rule Rule, module Module) {
 		l.entries, l.byError[diagnostic] = append(l.entries, entry), entry
 		l.atPlace[diagnostic.Range]++
 	}
-	if !slices.Contains(entry.rules, rule.Name) {
-		entry.rules = append(entry.rules, rule.Name)
-	}
+	entry.rules = norepeat.Append(entry.rules, rule.Name)
 }
 
 func (l *errorLog) diagnostics() (diagnostics diag.List) {

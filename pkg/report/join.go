@@ -1,6 +1,10 @@
 package report
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/norepeat"
+)
 
 // joinIssues makes one issue of what a rule says in the same words of several instances.
 func joinIssues(equal []*Issue) Issue {
@@ -11,7 +15,7 @@ func joinIssues(equal []*Issue) Issue {
 	}
 	joined.Addresses = sortedSet(joined.Addresses)
 	if !slices.ContainsFunc(equal, func(issue *Issue) bool { return !slices.Equal(issue.Origins, joined.Origins) }) {
-		joined.Origins = distinct(joined.Origins)
+		joined.Origins = norepeat.Of(joined.Origins)
 		return joined
 	}
 	joined.Origins, joined.OriginsByAddress = nil, map[string][]Origin{}
@@ -24,7 +28,7 @@ func joinIssues(equal []*Issue) Issue {
 			unaddressed = append(unaddressed, issue.Origins...)
 		}
 	}
-	joined.Origins = distinct(append(joined.OriginsOf(joined.Addresses...), unaddressed...))
+	joined.Origins = norepeat.Of(append(joined.OriginsOf(joined.Addresses...), unaddressed...))
 	return joined
 }
 
@@ -37,7 +41,7 @@ func (i *Issue) OriginsOf(addresses ...string) []Origin {
 	for _, address := range addresses {
 		origins = append(origins, i.OriginsByAddress[address]...)
 	}
-	return distinct(origins)
+	return norepeat.Of(origins)
 }
 
 func joinUnknowns(equal []*Unknown) Unknown {
@@ -65,15 +69,4 @@ func joinDiagnostics(equal []*Diagnostic) Diagnostic {
 func sortedSet(addresses []string) []string {
 	slices.SortFunc(addresses, compareNatural)
 	return notNil(slices.Compact(addresses))
-}
-
-// distinct returns the first of each set of equal items, in their order.
-func distinct[T comparable](items []T) (kept []T) {
-	seen := map[T]bool{}
-	for _, item := range items {
-		if !seen[item] {
-			seen[item], kept = true, append(kept, item)
-		}
-	}
-	return kept
 }

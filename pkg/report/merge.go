@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/norepeat"
 )
 
 // Merge joins the judged reports of several checks into one with the worst of their statuses, and changes none of them.
@@ -23,7 +25,7 @@ func Merge(reports ...*Report) *Report {
 	case 1:
 		m.Source = reports[0].Source
 	}
-	m.Policies = distinct(m.Policies)
+	m.Policies = norepeat.Of(m.Policies)
 	sortStable(m.Issues, compareIssues)
 	sortStable(m.Waived, compareIssues)
 	m.Unknowns = unite(PointersTo(m.Unknowns), compareUnknowns, joinUnknowns)
