@@ -113,7 +113,10 @@ _baseline_lightsail_sources(ports) := object.union(ports, {"config": {"cidrs": {
 	every name in ["cidrs", "ipv6_cidrs", "cidr_list_aliases"] { tf.setting(ports, name, []).value == [] }
 } else := ports
 
-_baseline_ingress_sources := ["cidr_blocks", "ipv6_cidr_blocks", "cidr_ipv4", "cidr_ipv6", "cidr", "cidrs", "ipv6_cidrs"]
+_baseline_ingress_sources := [
+	"cidr_blocks", "ipv6_cidr_blocks", "cidr_ipv4", "cidr_ipv6",
+	"cidr", "cidrs", "ipv6_cidrs",
+]
 
 _baseline_ingress_ports(rule) := ["all", {"*"}] if {
 	some protocol in tf.values(rule, ["protocol", "ip_protocol"])

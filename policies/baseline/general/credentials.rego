@@ -22,6 +22,8 @@ deny_cloud_credentials contains tflint.issue(sprintf("`%s` is written in the cod
 	not terraform.is_supplied(attribute.range)
 }
 
+# A comprehension is built once, where an object rule would run again for each use.
+# regal ignore:prefer-set-or-object-rule
 _baseline_credential_sources := {name: "expr" |
 	some name in ["access_key", "access_token", "client_secret", "credentials", "sas_token", "secret_key"]
 }
@@ -54,6 +56,8 @@ warn_hardcoded_password contains tflint.issue(sprintf("`%s` is written in the co
 	not terraform.is_supplied(attribute.range)
 }
 
+# A comprehension is built once, where an object rule would run again for each use.
+# regal ignore:prefer-set-or-object-rule
 _baseline_password_sources := {name: "expr" | some name in [
 	"admin_password", "administrator_login_password", "administrator_password", "auth_token", "client_secret",
 	"master_password", "password", "root_password", "administrator_login_password_wo", "administrator_password_wo",

@@ -165,6 +165,8 @@ _baseline_wide_grants contains binding if {
 	some binding in array.concat(from_documents, _baseline_json_bindings(types))
 }
 
+# A comprehension is built once, where an object rule would run again for each use.
+# regal ignore:prefer-set-or-object-rule
 _baseline_bindings := {document.address: document.config.binding |
 	some document in terraform.data_sources("google_iam_policy", {"binding": google.grant}, {"modules": "all"})
 }

@@ -247,6 +247,8 @@ place(policy, statement) := places[0] if {
 	]
 } else := policy.range
 
+# A comprehension is built once, where an object rule would run again for each use.
+# regal ignore:prefer-set-or-object-rule
 _documents := {document.address: document |
 	schema := {"statement": {"actions": "list(string)", "effect": "string", "sid": "string"}}
 	some document in terraform.data_sources("aws_iam_policy_document", schema, {"modules": "all"})
