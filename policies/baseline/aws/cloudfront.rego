@@ -8,11 +8,11 @@ import data.tfpolicy as tf
 # related_resources:
 # - https://docs.aws.amazon.com/securityhub/latest/userguide/cloudfront-controls.html#cloudfront-5
 # custom:
-#   remedy: Add `logging_config`, or an aws_cloudwatch_log_delivery_source for the distribution.
+#   remedy: Set `bucket` in `logging_config`, or add an aws_cloudwatch_log_delivery_source for the distribution.
 #   controls: [trivy:AWS-0010, fsbp:CloudFront.5]
 warn_aws_cloudfront_no_logs contains tflint.issue("The distribution keeps no access logs", distribution.decl_range) if {
-	some distribution in tf.resources(["aws_cloudfront_distribution"], {"logging_config": {}})
-	tf.unset(distribution, "logging_config")
+	some distribution in tf.resources(["aws_cloudfront_distribution"], {"logging_config": {"bucket": "string"}})
+	tf.unset(distribution, "logging_config.bucket")
 	tf.referrers(distribution, ["aws_cloudwatch_log_delivery_source"], "resource_arn", {}) == []
 }
 

@@ -31,8 +31,8 @@ warn_aws_database_public contains tflint.issue("The database has a public addres
 	some database in tf.resources(
 		[
 			"aws_db_instance", "aws_dms_replication_instance", "aws_lightsail_database", "aws_neptune_cluster_instance",
-			"aws_rds_cluster_instance", "aws_rds_shard_group", "aws_redshiftserverless_workgroup",
-			"aws_timestreaminfluxdb_db_cluster", "aws_timestreaminfluxdb_db_instance",
+			"aws_rds_cluster_instance", "aws_redshiftserverless_workgroup", "aws_timestreaminfluxdb_db_cluster",
+			"aws_timestreaminfluxdb_db_instance",
 		],
 		{"publicly_accessible": "bool"},
 	)
@@ -43,6 +43,15 @@ warn_aws_database_public contains tflint.issue("The database has a public addres
 warn_aws_database_public contains tflint.issue("The database has a public address", public.range) if {
 	some cluster in tf.resources(["aws_redshift_cluster"], {"publicly_accessible": "bool"})
 	public := tf.setting(cluster, "publicly_accessible", tf.provider_below(cluster, "6"))
+	public.value == true
+}
+
+warn_aws_database_public contains tflint.issue(
+	"The shard group is public if its VPC has an internet gateway",
+	public.range,
+) if {
+	# The provider sends no default for this type, so that of AWS applies.
+	some public in tf.settings(["aws_rds_shard_group"], "publicly_accessible", true)
 	public.value == true
 }
 
@@ -75,7 +84,9 @@ warn_aws_database_public_subnet contains tflint.issue(
 # METADATA
 # scope: document
 # title: Databases are encrypted at rest
-# description: Encryption can be added later only by restoring a copy.
+# description: >-
+#   Encryption can be added later only by restoring a copy. AWS now encrypts new Aurora and Redshift clusters by itself,
+#   but an older cluster with the same configuration stays unencrypted.
 # related_resources:
 # - https://docs.aws.amazon.com/wellarchitected/latest/security-pillar/protecting-data-at-rest.html
 # custom:

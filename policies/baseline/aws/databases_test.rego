@@ -26,7 +26,8 @@ test_warn_aws_database_public if {
 		},
 		"aws_redshift_cluster": {"violating": [`publicly_accessible = "true"`]},
 		"aws_redshiftserverless_workgroup": {"violating": [`publicly_accessible = true`]},
-		"aws_dms_replication_instance": {"violating": [`publicly_accessible = true`]},
+		"aws_dms_replication_instance": {"violating": [`publicly_accessible = true`], "absent, safe": [""]},
+		"aws_rds_shard_group": {"compliant": [`publicly_accessible = false`], "absent, unsafe": [""]},
 		`resource "aws_redshift_cluster" "x" {}; terraform {; required_providers { aws = { version = "%s" } }; }`: {
 			"violating": [`~> 5.0`, `>= 4, < 6.0.0`],
 			"compliant": [`>= 5.0`, `~> 6.1`],

@@ -14,9 +14,9 @@ import data.tfpolicy as tf
 warn_aws_plain_http contains tflint.issue("The listener serves plain HTTP", protocol.range) if {
 	some listener in tf.resources(
 		["aws_alb_listener", "aws_lb_listener"],
-		{"port": "number", "protocol": "string", "ssl_policy": "string", "default_action": {"type": "string"}},
+		{"certificate_arn": "string", "port": "number", "protocol": "string", "default_action": {"type": "string"}},
 	)
-	protocol := tf.setting(listener, "protocol", _baseline_default_protocol(listener))
+	protocol := _baseline_listener_protocol(listener)
 	upper(protocol.value) == "HTTP"
 	some action in listener.config.default_action
 	action.config.type.value == "forward"
@@ -47,11 +47,20 @@ warn_aws_plain_http contains tflint.issue("The search domain serves plain HTTP",
 	https.value == false
 }
 
-# Only an application listener may leave out its protocol. A gateway's has neither that nor a port.
-_baseline_default_protocol(listener) := "HTTP" if {
+# Where an application listener leaves out its protocol, the provider chooses HTTPS if there is a certificate.
+# A gateway's listener has neither a protocol nor a port.
+_baseline_listener_protocol(listener) := listener.config.protocol if {
+	not tf.unset(listener, "protocol")
+} else := {"value": "HTTP", "range": listener.decl_range} if {
+	tf.unset(listener, "certificate_arn")
 	not tf.unset(listener, "port")
-	tf.unset(listener, "ssl_policy")
-} else := ""
+} else := {"value": "HTTPS", "range": listener.decl_range} if {
+	not tf.unset(listener, "certificate_arn")
+
+	# A variable with no value may be null.
+	some source in object.get(listener.config.certificate_arn, "references", [""])
+	not startswith(source, "var.")
+}
 
 # METADATA
 # scope: document
@@ -65,9 +74,9 @@ _baseline_default_protocol(listener) := "HTTP" if {
 warn_aws_weak_tls contains tflint.issue(sprintf("%s accepts TLS below 1.2", [policy.value]), policy.range) if {
 	some listener in tf.resources(
 		["aws_alb_listener", "aws_lb_listener"],
-		{"protocol": "string", "ssl_policy": "string"},
+		{"certificate_arn": "string", "port": "number", "protocol": "string", "ssl_policy": "string"},
 	)
-	upper(tf.setting(listener, "protocol", "").value) in {"HTTPS", "TLS"}
+	upper(_baseline_listener_protocol(listener).value) in {"HTTPS", "TLS"}
 	policy := tf.setting(listener, "ssl_policy", "ELBSecurityPolicy-2016-08")
 	regex.match(`^ELBSecurityPolicy-(201|FS-2018|(TLS|TLS13|FS)-1-[01]-)`, policy.value)
 }

@@ -26,8 +26,9 @@ test_warn_aws_plain_http if {
 		},
 		"aws_elasticsearch_domain": {"absent, unsafe": [""]},
 		`resource "aws_lb_listener" "x" {; default_action { type = "forward" }; %s; }`: {
-			"absent, unsafe": [`port = 80`],
-			"absent, safe": ["", `port = 443; ssl_policy = "ELBSecurityPolicy-TLS13-1-2-2021-06"`],
+			"absent, unsafe": [`port = 80`, `port = 443; ssl_policy = "ELBSecurityPolicy-TLS13-1-2-2021-06"`],
+			"absent, safe": ["", `port = 443; certificate_arn = "arn:aws:acm:eu-west-1:123456789012:certificate/a"`],
+			"unknown": [`port = 443; certificate_arn = var.x`],
 		},
 		"aws_elb.listener": {"violating": [`lb_protocol = "http"`]},
 	}
@@ -47,6 +48,12 @@ test_warn_aws_weak_tls if {
 			],
 			"unknown": [`ssl_policy = var.x`],
 			"absent, unsafe": [""],
+		},
+		`resource "aws_acm_certificate" "c" {}; variable "c" { default = "arn" }; resource "aws_lb_listener" "x" {; port = 443; %s; }`: {
+			"compliant": [`certificate_arn = var.c; ssl_policy = "ELBSecurityPolicy-TLS13-1-2-2021-06"`],
+			"unknown": [`certificate_arn = var.x`],
+			"absent, safe": ["", `certificate_arn = null`],
+			"absent, unsafe": [`certificate_arn = aws_acm_certificate.c.arn`, `certificate_arn = var.c`],
 		},
 		"aws_cloudfront_distribution.viewer_certificate": {
 			"violating": [`minimum_protocol_version = "TLSv1.1_2016"`],

@@ -12,8 +12,16 @@ import data.tfpolicy as tf
 #   remedy: Set `role_based_access_control_enabled = true`.
 #   controls: [trivy:AZU-0042]
 warn_azure_aks_no_rbac contains tflint.issue("The cluster has no role-based access control", rbac.range) if {
-	some path in ["role_based_access_control_enabled", "role_based_access_control.enabled"]
-	some rbac in tf.settings(["azurerm_kubernetes_cluster"], path, true)
+	some cluster in tf.resources(
+		["azurerm_kubernetes_cluster"],
+		{"role_based_access_control_enabled": "bool", "role_based_access_control": {"enabled": "bool"}},
+	)
+
+	# Version 2.99 of the provider brought the attribute, and turned access control on by default.
+	some rbac in [
+		tf.setting(cluster, "role_based_access_control_enabled", true),
+		tf.setting(cluster, "role_based_access_control.enabled", tf.provider_below(cluster, "2.99") == false),
+	]
 	rbac.value == false
 }
 

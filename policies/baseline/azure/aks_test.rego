@@ -11,6 +11,10 @@ test_warn_azure_aks_no_rbac if {
 			"absent, safe": ["", `role_based_access_control_enabled = null`],
 		},
 		"azurerm_kubernetes_cluster.role_based_access_control": {"violating": [`enabled = false`]},
+		`resource "azurerm_kubernetes_cluster" "x" {}; terraform {; required_providers { azurerm = { version = "%s" } }; }`: {
+			"absent, safe": [`~> 2.46`, `~> 3.0`],
+			"absent, unsafe": [`2.46.0`, `~> 2.98.0`],
+		},
 	}
 	cases.misjudged("warn_azure_aks_no_rbac", table) == set()
 }

@@ -154,8 +154,11 @@ warn_azure_sql_alerts_off contains tflint.issue(
 
 warn_azure_sql_alerts_off contains tflint.issue("The threat alerts are off", state.range) if {
 	some policy in _baseline_sql_alert_policies
-	some name in ["enabled", "policy_state", "state"]
-	state := policy.config[name]
+
+	# A managed instance's policy is off unless it is `enabled`. The other types require a state.
+	fallback := policy.type != "azurerm_mssql_managed_instance_security_alert_policy"
+	some name, absent in {"enabled": fallback, "policy_state": "", "state": ""}
+	state := tf.setting(policy, name, absent)
 	state.value in {false, "Disabled"}
 }
 

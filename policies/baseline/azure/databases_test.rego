@@ -86,3 +86,13 @@ test_a_range_that_spans_the_public_addresses if {
 	}}
 	cases.misjudged("deny_azure_database_open_to_internet", table) == set()
 }
+
+test_a_managed_instance_has_no_alerts_by_default if {
+	table := {`resource "azurerm_mssql_managed_instance_security_alert_policy" "x" {; email_account_admins_enabled = true; %s; }`: {
+		"violating": [`enabled = false`],
+		"compliant": [`enabled = true`],
+		"unknown": [`enabled = var.x`],
+		"absent, unsafe": ["", `enabled = null`],
+	}}
+	cases.misjudged("warn_azure_sql_alerts_off", table) == set()
+}

@@ -73,11 +73,12 @@ warn_azure_storage_no_logs contains tflint.issue("The storage account logs no re
 #   remedy: Add `delete_retention_policy` to `blob_properties`.
 #   controls: [trivy:AZU-0056]
 warn_azure_blobs_not_recoverable contains tflint.issue("Deleted blobs cannot be restored", blobs.decl_range) if {
-	some blobs in tf.blocks(
+	some account in tf.resources(
 		["azurerm_storage_account"],
-		"blob_properties",
-		{"delete_retention_policy": {}, "versioning_enabled": "bool"},
+		{"account_kind": "string", "blob_properties": {"delete_retention_policy": {}, "versioning_enabled": "bool"}},
 	)
+	some blobs in object.get(account.config, "blob_properties", [account])
 	tf.unset(blobs, "delete_retention_policy")
 	tf.setting(blobs, "versioning_enabled", false).value == false
+	tf.setting(account, "account_kind", "StorageV2").value != "FileStorage"
 }

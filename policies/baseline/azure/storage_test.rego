@@ -35,3 +35,12 @@ test_warn_azure_storage_no_logs if {
 	table := {"azurerm_storage_account.queue_properties": {"compliant": [`logging { read = true }`]}}
 	cases.misjudged("warn_azure_storage_no_logs", table) == set()
 }
+
+test_warn_azure_blobs_not_recoverable if {
+	table := {"azurerm_storage_account": {
+		"compliant": [`blob_properties { versioning_enabled = true }`, `account_kind = "FileStorage"`],
+		"unknown": [`blob_properties { versioning_enabled = var.x }`],
+		"absent, unsafe": ["", `blob_properties {}`],
+	}}
+	cases.misjudged("warn_azure_blobs_not_recoverable", table) == set()
+}

@@ -16,13 +16,19 @@ warn_azure_unencrypted_traffic contains tflint.issue(
 	setting.range,
 ) if {
 	single_servers := ["azurerm_mariadb_server", "azurerm_mysql_server", "azurerm_postgresql_server"]
-	older_functions := ["azurerm_function_app", "azurerm_logic_app_standard"]
+
+	# For these the provider sends no `ftps_state`, so Azure's default applies.
+	older_apps := {
+		"azurerm_app_service", "azurerm_app_service_slot", "azurerm_function_app", "azurerm_function_app_slot",
+		"azurerm_logic_app_standard",
+	}
+	newer_apps := [type | some type in _baseline_apps; not type in older_apps]
 
 	# Each row: the types, an attribute, its default and its unsafe value.
 	some [types, path, fallback, unsafe] in [
 		[_baseline_apps, "https_only", false, false],
-		[_baseline_apps, "site_config.ftps_state", "", "AllAllowed"],
-		[older_functions, "site_config.ftps_state", "AllAllowed", "AllAllowed"],
+		[newer_apps, "site_config.ftps_state", "Disabled", "AllAllowed"],
+		[older_apps, "site_config.ftps_state", "AllAllowed", "AllAllowed"],
 		[single_servers, "ssl_enforcement", "", "Disabled"],
 		[single_servers, "ssl_enforcement_enabled", true, false],
 		[["azurerm_managed_redis"], "default_database.client_protocol", "", "Plaintext"],

@@ -10,7 +10,14 @@ test_warn_azure_unencrypted_traffic if {
 			"unknown": [`https_only = var.x`],
 			"absent, unsafe": ["", `https_only = null`],
 		},
-		"azurerm_app_service": {"violating": [`https_only = true; site_config { ftps_state = "AllAllowed" }`]},
+		"azurerm_app_service": {
+			"violating": [`https_only = true; site_config { ftps_state = "AllAllowed" }`],
+			"compliant": [`https_only = true; site_config { ftps_state = "FtpsOnly" }`],
+			"absent, unsafe": [`https_only = true`],
+		},
+		"azurerm_app_service_slot": {"absent, unsafe": [`https_only = true`]},
+		"azurerm_function_app_slot": {"absent, unsafe": [`https_only = true`]},
+		"azurerm_windows_web_app": {"violating": [`https_only = true; site_config { ftps_state = "AllAllowed" }`]},
 		"azurerm_storage_account": {
 			"violating": [`enable_https_traffic_only = false`, `https_traffic_only_enabled = false`],
 			"absent, safe": [""],

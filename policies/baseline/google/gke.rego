@@ -124,17 +124,24 @@ warn_google_gke_no_network_policy contains tflint.issue("The cluster enforces no
 warn_google_gke_routes_based contains tflint.issue("The cluster is routes-based", mode.range) if {
 	some cluster in tf.resources(
 		["google_container_cluster"],
-		{"enable_autopilot": "bool", "ip_allocation_policy": {}, "networking_mode": "string"},
+		{
+			"cluster_ipv4_cidr": "string", "enable_autopilot": "bool", "ip_allocation_policy": {},
+			"networking_mode": "string",
+		},
 	)
-	mode := tf.setting(
-		cluster,
-		"networking_mode",
-		{true: "ROUTES", false: "VPC_NATIVE"}[tf.provider_below(cluster, "5")],
-	)
-	mode.value == "ROUTES"
 	tf.unset(cluster, "ip_allocation_policy")
+	mode := tf.setting(cluster, "networking_mode", _baseline_gke_default_mode(cluster))
+	mode.value == "ROUTES"
 	tf.setting(cluster, "enable_autopilot", false).value == false
 }
+
+# Since version 5 of the provider a cluster is VPC-native by default, unless it sets `cluster_ipv4_cidr`.
+_baseline_gke_default_mode(cluster) := "ROUTES" if {
+	tf.provider_below(cluster, "5")
+} else := "ROUTES" if {
+	tf.unset(cluster, "networking_mode")
+	tf.setting(cluster, "cluster_ipv4_cidr", "").value != ""
+} else := "VPC_NATIVE"
 
 # METADATA
 # scope: document
@@ -235,12 +242,15 @@ warn_google_gke_metadata_exposed contains tflint.issue("The legacy metadata endp
 }
 
 # METADATA
+# scope: document
 # title: GKE nodes do not use the default service account
 # description: That account is shared by every instance, and is often an Editor of the project.
 # related_resources:
 # - https://registry.terraform.io/providers/hashicorp/google/latest/docs/resources/container_node_pool
 # custom:
-#   remedy: Set `service_account` in `node_config` to an account that has only the node roles.
+#   remedy: >-
+#     Set `service_account` in `node_config` to an account that has only the node roles. For Autopilot, set it in
+#     `cluster_autoscaling.auto_provisioning_defaults`.
 #   controls: [trivy:GCP-0050]
 warn_google_gke_default_account contains tflint.issue(
 	"The nodes use the default service account",
@@ -260,6 +270,20 @@ warn_google_gke_default_account contains tflint.issue(
 	tf.setting(owner, "enable_autopilot", false).value == false
 }
 
+warn_google_gke_default_account contains tflint.issue(
+	"The nodes use the default service account",
+	cluster.decl_range,
+) if {
+	some cluster in tf.resources(
+		["google_container_cluster"],
+		{"enable_autopilot": "bool", "cluster_autoscaling": {"auto_provisioning_defaults": {"service_account": "string"}}},
+	)
+	cluster.config.enable_autopilot.value == true
+	some scaling in object.get(cluster.config, "cluster_autoscaling", [cluster])
+	some nodes in object.get(scaling.config, "auto_provisioning_defaults", [scaling])
+	not google.own_account(nodes, "service_account")
+}
+
 # METADATA
 # title: GKE upgrades and repairs its nodes
 # description: Nodes that are not upgraded get no security patches.
@@ -269,7 +293,15 @@ warn_google_gke_default_account contains tflint.issue(
 #   remedy: Set `auto_upgrade` and `auto_repair` to true in `management`.
 #   controls: [trivy:GCP-0058, trivy:GCP-0063]
 warn_google_gke_unmanaged_nodes contains tflint.issue(sprintf("`%s` is off", [name]), enabled.range) if {
+	some pool in tf.resources(
+		["google_container_node_pool"],
+		{"management": {"auto_repair": "bool", "auto_upgrade": "bool"}},
+	)
+
+	# GKE turns both on where the block is absent. Within it, they were off until version 5 of the provider.
+	some management in pool.config.management
+	fallback := tf.provider_below(pool, "5") == false
 	some name in ["auto_repair", "auto_upgrade"]
-	some enabled in tf.settings(["google_container_node_pool"], concat(".", ["management", name]), true)
+	enabled := tf.setting(management, name, fallback)
 	enabled.value == false
 }

@@ -42,7 +42,15 @@ test_warn_google_gke_no_network_policy if {
 }
 
 test_warn_google_gke_routes_based if {
-	table := {`resource "google_container_cluster" "x" {}; terraform {; required_providers { google = { version = "%s" } }; }`: {"violating": [`~> 4.0`]}}
+	table := {
+		"google_container_cluster": {
+			"compliant": [`cluster_ipv4_cidr = "10.0.0.0/14"; networking_mode = "VPC_NATIVE"`],
+			"unknown": [`cluster_ipv4_cidr = var.x`],
+			"absent, safe": [""],
+			"absent, unsafe": [`cluster_ipv4_cidr = "10.0.0.0/14"`],
+		},
+		`resource "google_container_cluster" "x" {}; terraform {; required_providers { google = { version = "%s" } }; }`: {"violating": [`~> 4.0`]},
+	}
 	cases.misjudged("warn_google_gke_routes_based", table) == set()
 }
 
@@ -87,4 +95,31 @@ test_warn_google_gke_default_account if {
 		"violating": [""],
 	}}
 	cases.misjudged("warn_google_gke_default_account", table) == set()
+}
+
+test_autopilot_takes_its_account_from_the_provisioning_defaults if {
+	table := {
+		`resource "google_container_cluster" "x" {; enable_autopilot = true; %s; }`: {"absent, unsafe": [
+			"", `cluster_autoscaling {}`,
+			`node_config { service_account = "nodes@shop.iam.gserviceaccount.com" }`,
+		]},
+		`resource "google_container_cluster" "x" {; enable_autopilot = true; cluster_autoscaling {; auto_provisioning_defaults {; %s; }; }; }`: {
+			"violating": [`service_account = "default"`],
+			"compliant": [`service_account = "nodes@shop.iam.gserviceaccount.com"`],
+			"unknown": [`service_account = var.x`],
+			"absent, unsafe": [""],
+		},
+	}
+	cases.misjudged("warn_google_gke_default_account", table) == set()
+}
+
+test_warn_google_gke_unmanaged_nodes if {
+	table := {
+		`resource "google_container_node_pool" "x" {; management { auto_repair = true }; }; terraform {; required_providers { google = { version = "%s" } }; }`: {
+			"absent, safe": [`~> 5.0`],
+			"absent, unsafe": [`~> 4.0`],
+		},
+		`resource "google_container_node_pool" "x" {}; terraform {; required_providers { google = { version = "%s" } }; }`: {"absent, safe": [`~> 4.0`, `~> 5.0`]},
+	}
+	cases.misjudged("warn_google_gke_unmanaged_nodes", table) == set()
 }
