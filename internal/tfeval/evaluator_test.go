@@ -127,6 +127,13 @@ output "o" {
 	}
 }
 
+func TestTryDoesNotEvaluateAType(t *testing.T) {
+	got := outline(evaluatorOf(t, `resource "x" "y" { input = try(convert([1], list(string)), []) }`, limits.Set{}, nil))
+	if !slices.Equal(got, []string{`x.y = ["1"]`}) {
+		t.Error(got)
+	}
+}
+
 func TestASearchOfAKeptListGivesWhatAFirstSearchGives(t *testing.T) {
 	const module = `
 variable "u" { type = string }

@@ -98,7 +98,11 @@ func stepIntoUnknown(expr hclsyntax.Expression, scope Scope) (cty.Value, bool) {
 			operands = append(operands, item.ValueExpr)
 		}
 	case *hclsyntax.FunctionCallExpr:
-		if name := strings.TrimPrefix(expr.Name, "core::"); name != "try" && name != "can" {
+		switch strings.TrimPrefix(expr.Name, "core::") {
+		case "try", "can":
+		case "convert": // Its second argument is a type.
+			operands = expr.Args[:min(1, len(expr.Args))]
+		default:
 			operands = expr.Args
 		}
 	}
