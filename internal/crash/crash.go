@@ -72,7 +72,7 @@ func cause(e supervise.Ending, d dump) diag.Diagnostic {
 
 // lowerSystemLimit names a limit of the system on memory that is reached before our own.
 func lowerSystemLimit(own uint64) (flag string, bytes uint64) {
-	if bytes := worker.SystemLimit(syscall.RLIMIT_DATA).Cur; bytes < own+worker.MemoryMargin {
+	if bytes := worker.SystemLimit(syscall.RLIMIT_DATA).Cur; bytes < worker.DataLimit(own) {
 		return "-d", bytes
 	}
 	if bytes := worker.SystemLimit(syscall.RLIMIT_AS).Cur; bytes < own+reservedAddresses {

@@ -33,6 +33,9 @@ const (
 	CrashesVariable = "CFY_TFPOLICY_WORKER_CRASHES"
 )
 
+// HugeHeap is how much of its heap a worker maps at its start, to ask for huge pages. Memory is used only as it is touched.
+const HugeHeap = 256 << 20
+
 const (
 	// ExitBase sets the worker's exit codes apart from the runtime's own 2.
 	ExitBase = 80

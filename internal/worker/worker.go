@@ -18,8 +18,12 @@ import (
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/supervise"
 )
 
-// MemoryMargin is the room beyond the limit, for the runtime itself and for the check to notice and say where it was.
-const MemoryMargin = 256 << 20
+// DataLimit is the system's limit on data that holds a worker to a limit on memory. It covers the heap that is mapped from
+// the start, and leaves room for the runtime itself and for the check to notice and say where it was.
+func DataLimit(memory uint64) uint64 {
+	const margin = 256 << 20
+	return max(memory, supervise.HugeHeap) + margin
+}
 
 // mostRestarts bounds the time that is lost where many checks of one run crash.
 const mostRestarts = 10
@@ -99,7 +103,7 @@ func (w *Worker) LimitMemory(bytes int64) {
 		}
 		s.Memory = bytes
 		limit := w.dataLimit
-		limit.Cur = min(uint64(bytes)+MemoryMargin, limit.Cur)
+		limit.Cur = min(DataLimit(uint64(bytes)), limit.Cur)
 		debug.SetMemoryLimit(min(bytes-bytes/8, int64(limit.Cur/8*7)))
 		_ = syscall.Setrlimit(syscall.RLIMIT_DATA, &limit) // Where the system has no such limit, the check's own watch remains.
 	})

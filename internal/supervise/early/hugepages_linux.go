@@ -1,20 +1,23 @@
+//go:build amd64 || arm64
+
 package early
 
 import (
 	"syscall"
 	"unsafe"
-)
 
-// hugeHeap is the start of the heap that gets huge pages. Memory is used only as it is touched.
-const hugeHeap = 256 << 20
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/supervise"
+)
 
 // useHugePages spares a check its page faults, which are a quarter of a short one's time. Most systems give huge pages
 // only on request, and the Go runtime makes none. So this takes a part of the heap, marks it, and gives it back.
 // It takes it as a goroutine's stack, since only that is given back without a garbage collection.
 func useHugePages() {
-	var data syscall.Rlimit
-	if syscall.Getrlimit(syscall.RLIMIT_DATA, &data) == nil && data.Cur < 4*hugeHeap {
-		return // Under a low ulimit, taking that much could itself end the process.
+	for _, resource := range [...]int{syscall.RLIMIT_DATA, syscall.RLIMIT_AS} {
+		var limit syscall.Rlimit
+		if syscall.Getrlimit(resource, &limit) == nil && limit.Cur < 8*supervise.HugeHeap {
+			return // Under a low ulimit, taking that much could itself end the process.
+		}
 	}
 	done := make(chan struct{})
 	go func() {
@@ -22,14 +25,14 @@ func useHugePages() {
 		var local byte // It lies at the upper end of the stack.
 		top := uintptr(unsafe.Pointer(&local)) &^ uintptr(syscall.Getpagesize()-1)
 		// This is only advice. A system without huge pages, or a stack of another size, just makes the check slower.
-		_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, top-hugeHeap, hugeHeap, syscall.MADV_HUGEPAGE)
+		_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, top-supervise.HugeHeap, supervise.HugeHeap, syscall.MADV_HUGEPAGE)
 		close(done)
 	}()
 	<-done
 }
 
 // argument stands twice in the frame of a function that passes it. The runtime doubles a stack until that fits.
-type argument [hugeHeap * 3 / 8]byte
+type argument [supervise.HugeHeap * 3 / 8]byte
 
 // growStack gets room for a call that it never makes.
 //
