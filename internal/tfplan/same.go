@@ -69,9 +69,8 @@ func (c comparison) sameText(written, planned string) bool {
 		map[string]string{"6": "tcp", "17": "udp", "all": "-1"}[written]:
 		return true
 	}
-	// Once a resource exists, the plan has its full version, DNS name or link. Before version 6, AWS plans a digest of user_data.
-	if strings.HasPrefix(planned, written+".") || strings.Contains(planned, "projects/") && strings.HasSuffix(planned, "/"+written) ||
-		planned == fmt.Sprintf("%x", sha1.Sum([]byte(written))) { //nolint:gosec // See the import.
+	// Before version 6, AWS plans a digest of user_data.
+	if planned == fmt.Sprintf("%x", sha1.Sum([]byte(written))) { //nolint:gosec // See the import.
 		return true
 	}
 	var ours, theirs ctyjson.SimpleJSONValue
