@@ -58,6 +58,9 @@ type Attribute struct {
 	Unknown *Unknown
 }
 
+// Declared returns the top-level block as it is written.
+func (b *Block) Declared() *tfconfig.Block { return b.declared }
+
 // Module returns the module instance that holds the block.
 func (b *Block) Module() *Module { return b.module }
 

@@ -20,6 +20,9 @@ func (e *Evaluator) PreferPlan() bool {
 	return e.prefersPlan
 }
 
+// HasPlan reports whether the module's blocks are compared with a plan.
+func (m *Module) HasPlan() bool { return m.e.options.Plan != nil }
+
 // isCompared is false for a data source, which is not deployed, and whose results come from the plan in any case.
 func (b *Block) isCompared() bool {
 	return b.module.e.options.Plan != nil && !b.asWritten && b.declared.Type != tfconfig.Data

@@ -63,18 +63,24 @@ func (t *terms) answer(modules []*tfeval.Module, q query) *answer {
 	var results []*ast.Term
 	var config *tfconfig.Module
 	var declared []*tfconfig.Block
+	var empty map[*tfconfig.Block]bool
 	for _, module := range modules {
 		if module.Config != config { // The instances of a call follow one another.
-			config, declared = module.Config, q.declarations(module.Config)
+			config = module.Config
+			declared, empty = q.declarations(module)
 		}
 		for _, block := range module.BlocksOf(declared, q.expanded) {
+			shown := t.block(block, q)
+			if empty[block.Declared()] && shown == t.headers[block].bare {
+				continue
+			}
 			if block.Repeated {
 				t.building.traits |= policy.SawInstances
 			} else if !q.expanded && repeats(block) {
 				t.building.traits |= policy.SawUnexpanded
 			}
 			t.need(block.Assumed()...)
-			results = append(results, t.block(block, q))
+			results = append(results, shown)
 		}
 	}
 	t.building.term = ast.ArrayTerm(results...)

@@ -289,9 +289,10 @@ locals { a = 1 }`
 		}
 	}
 	for call, want := range map[string]string{
-		`variables({}, {"name": "("})`:      "must be a regular expression",
-		`settings({}, {"name": "a"})`:       "have no names",
-		`variables({}, {"empty": "skips"})`: `"skip"`,
+		`variables({}, {"name": "("})`:                  "must be a regular expression",
+		`variables({}, {"name": json.unmarshal("[]")})`: "in a string",
+		`settings({}, {"name": "a"})`:                   "have no names",
+		`variables({}, {"empty": "skips"})`:             `"skip"`,
 	} {
 		if _, err := ask(t, source, "terraform."+call); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives the error %v; want %q", call, err, want)

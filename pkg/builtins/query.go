@@ -32,20 +32,25 @@ type query struct {
 	name *namePattern
 }
 
-// declarations returns those of a module that the query selects.
-func (q *query) declarations(config *tfconfig.Module) (selected []*tfconfig.Block) {
-	declared := config.Blocks(q.Kind, q.Type)
+// declarations returns those of a module that the query selects. With a plan, empty holds the ones that the code leaves
+// empty, which are shown only where the plan has something that was removed from the code.
+func (q *query) declarations(module *tfeval.Module) (selected []*tfconfig.Block, empty map[*tfconfig.Block]bool) {
+	declared := module.Config.Blocks(q.Kind, q.Type)
 	if !q.skipsEmpty && q.name == nil {
-		return declared
+		return declared, nil
 	}
+	empty = map[*tfconfig.Block]bool{}
 	for _, block := range declared {
 		isSet := func(f field) bool { return tfeval.Sets(block, f.name) }
-		if (!q.skipsEmpty || slices.ContainsFunc(q.schema.fields, isSet)) &&
-			(q.name == nil || q.name.matches(block.Labels[len(block.Labels)-1])) {
+		switch {
+		case q.name != nil && !q.name.matches(block.Labels[len(block.Labels)-1]):
+		case !q.skipsEmpty || slices.ContainsFunc(q.schema.fields, isSet):
 			selected = append(selected, block)
+		case q.expanded && module.HasPlan():
+			selected, empty[block] = append(selected, block), true
 		}
 	}
-	return selected
+	return selected, empty
 }
 
 func (l *Library) parseQuery(function blockFunction, operands []*ast.Term) (q query, err error) {
@@ -89,6 +94,9 @@ func (q *query) parseOptions(shared *Shared, value ast.Value) error {
 		case nameOption:
 			if q.shape == unnamed {
 				return errors.New("the option name cannot select among blocks that have no names")
+			}
+			if _, isText := value.Value.(ast.String); !isText {
+				return errors.New("the option name must be a regular expression, in a string")
 			}
 			if q.name, err = shared.pattern(chosen); err != nil {
 				return fmt.Errorf("the option name must be a regular expression: %w", err)

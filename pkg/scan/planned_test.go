@@ -68,6 +68,16 @@ func TestAnEditDoesNotHideWhatAnEarlierPlanApplies(t *testing.T) {
 	}
 }
 
+func TestABlockIsNotSkippedAsEmptyIfThePlanFillsIt(t *testing.T) {
+	const policy = `
+deny_ingress contains tflint.issue(group.address, group.decl_range) if {
+	some group in terraform.resources("*", {"ingress": {}}, {"empty": "skip"})
+}`
+	unedited := messagesOf(checkEdited(t, policy))
+	testkit.Same(t, "groups", len(unedited), 2)
+	testkit.Same(t, "after an edit", messagesOf(checkEdited(t, policy, `dynamic "ingress"`, `dynamic "egress"`)), unedited)
+}
+
 func TestRulesAreNotShownWhatAProviderRespells(t *testing.T) {
 	wantMessages(t, checkEdited(t, `
 deny_protocol contains tflint.issue(rule.config.protocol.value, rule.decl_range) if {
