@@ -33,13 +33,17 @@ type markdownWriter struct {
 	escaper *strings.Replacer
 }
 
-func writeMarkdown(out *bytes.Buffer, v *view) error {
-	m := &markdownWriter{view: v, out: out, escaper: markdownEscaper()}
+func markdownHeading(status report.Status) string {
 	mark := "❌"
-	if v.Status == report.StatusPassed {
+	if status == report.StatusPassed {
 		mark = "✅"
 	}
-	put(out, "## ", mark, " Policy check ", strings.ToLower(v.headline()), "\n\n", enclosed("**", v.tally(), "**\n\n"))
+	return "## " + mark + " Policy check " + strings.ToLower(headlineOf(status))
+}
+
+func writeMarkdown(out *bytes.Buffer, v *view) error {
+	m := &markdownWriter{view: v, out: out, escaper: markdownEscaper()}
+	put(out, markdownHeading(v.Status), "\n\n", enclosed("**", v.tally(), "**\n\n"))
 	for _, line := range v.coverage() {
 		put(out, m.text(line), "\n\n")
 	}

@@ -3,6 +3,7 @@ package format
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/pkg/report"
@@ -14,8 +15,12 @@ func HoldsVerdict(content []byte) bool {
 	starts := func(text []byte, openings ...string) bool {
 		return slices.ContainsFunc(openings, func(opening string) bool { return bytes.HasPrefix(text, []byte(opening)) })
 	}
+	isStatus := func(matches func(report.Status) bool) bool {
+		return slices.ContainsFunc([]report.Status{report.StatusPassed, report.StatusFailed, report.StatusError}, matches)
+	}
 	switch {
-	case starts(content, `{"format_version":1,"status":`, `{"$schema":"`+sarifSchema, "## ✅ Policy check", "## ❌ Policy check"):
+	case starts(content, fmt.Sprintf(`{"format_version":%d,"status":`, report.FormatVersion), `{"$schema":"`+sarifSchema),
+		isStatus(func(status report.Status) bool { return starts(content, markdownHeading(status)) }):
 		return true
 	case starts(content, "{"): // Another tool may have indented it or picked out some fields.
 		var fields struct {
@@ -23,11 +28,11 @@ func HoldsVerdict(content []byte) bool {
 			Runs   []struct{ Tool *struct{} }
 		}
 		return json.Unmarshal(content, &fields) == nil && (len(fields.Runs) > 0 && fields.Runs[0].Tool != nil ||
-			slices.Contains([]report.Status{report.StatusPassed, report.StatusFailed, report.StatusError}, fields.Status))
+			isStatus(func(status report.Status) bool { return status == fields.Status }))
 	case starts(content, "<"):
 		return bytes.Contains(content, []byte("<testsuite")) || bytes.Contains(content, []byte(": policy check</title>"))
 	default:
 		verdict, _, _ := bytes.Cut(content[bytes.LastIndexByte(content, '\n')+1:], []byte(": "))
-		return slices.Contains([]string{"Passed", "Failed", "Incomplete"}, string(verdict))
+		return isStatus(func(status report.Status) bool { return headlineOf(status) == string(verdict) })
 	}
 }

@@ -30,7 +30,7 @@ func stack(root, environment string, gate report.Gate) *report.Report {
 		Settings: ".cfy-tfpolicy.yaml", Policies: []string{"bundle.tar.gz"}, Revisions: map[string]string{"bundle.tar.gz": "v7"},
 		Files: map[string]report.File{
 			"main.tf":     {Content: []byte(callerFile), Path: root + "/main.tf"},
-			installedName: {Content: []byte(installedFile), Path: root + "/" + installedName},
+			installedName: {Content: []byte(installedFile)},
 			shared:        {Content: []byte(mainFile), Path: "modules/web/main.tf"},
 		},
 		Unknowns: []report.Unknown{{

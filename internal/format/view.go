@@ -54,10 +54,8 @@ func (p place) shown() report.Range {
 
 func (p place) String() string { return p.shown().String() }
 
-// inRepository reports whether a code host has the file. Nobody commits what terraform init installs.
-func inRepository(file report.File) bool {
-	return file.Path != "" && !strings.HasPrefix(file.Path, "../") && !strings.Contains("/"+file.Path, "/.terraform/")
-}
+// inRepository reports whether a code host has the file.
+func inRepository(file report.File) bool { return file.Path != "" }
 
 // hosted returns the range as a code host takes it, or the zero Range if the repository has no such file.
 func (p place) hosted() report.Range {

@@ -61,21 +61,28 @@ func IsCheck(rule *ast.Rule) bool {
 		PackageName(rule.Module) == RulePackage
 }
 
+// prefixes are the first words of rules' names, each with its severity.
+func prefixes() [4][2]string {
+	return [...][2]string{{"deny", "error"}, {"violation", "error"}, {"warn", "warning"}, {"notice", "notice"}}
+}
+
+// Prefixes lists the words that a rule's name may have before its first underscore.
+func Prefixes() (words []string) {
+	for _, prefix := range prefixes() {
+		words = append(words, prefix[0])
+	}
+	return words
+}
+
 // Severity is empty for a name that is not a rule's.
 func Severity(name string) string {
-	prefix, _, found := strings.Cut(name, "_")
-	switch {
-	case !found:
-		return ""
-	case prefix == "deny" || prefix == "violation":
-		return "error"
-	case prefix == "warn":
-		return "warning"
-	case prefix == "notice":
-		return "notice"
-	default:
-		return ""
+	word, _, found := strings.Cut(name, "_")
+	for _, prefix := range prefixes() {
+		if found && word == prefix[0] {
+			return prefix[1]
+		}
 	}
+	return ""
 }
 
 // HasConftestForm reports whether conftest would run a definition, if it were told its package.

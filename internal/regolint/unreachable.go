@@ -12,13 +12,18 @@ import (
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/suggest"
 )
 
-const rulePrefixes = "deny_, violation_, warn_ or notice_"
+// rulePrefixes gives "deny_, violation_, warn_ or notice_".
+func rulePrefixes() string {
+	words := regocode.Prefixes()
+	last := len(words) - 1
+	return strings.Join(words[:last], "_, ") + "_ or " + words[last] + "_"
+}
 
 // NoRules returns the error for sources in which there is no rule.
 func NoRules(locations []string) diag.Diagnostic {
 	return regocode.ErrorAt(nil,
 		"no policy rules in %s: a rule is in a .rego file of package %s, and its name starts with %s",
-		strings.Join(locations, ", "), regocode.RulePackage, rulePrefixes)
+		strings.Join(locations, ", "), regocode.RulePackage, rulePrefixes())
 }
 
 // unreachableRules names what is written like a rule but would never be evaluated. Beside rules in conftest's style, that
@@ -99,7 +104,7 @@ func (r *review) fixFor(rule *ast.Rule, inNamespace bool) string {
 	case inNamespace && regocode.ConftestSeverity(name) == "":
 		fixes = append(fixes, "name it deny, violation or warn, with or without a suffix such as _tags")
 	case !inNamespace && regocode.Severity(name) == "":
-		fixes = append(fixes, "start its name with "+rulePrefixes)
+		fixes = append(fixes, "start its name with "+rulePrefixes())
 	case isFunction:
 		fixes = append(fixes, "it is a function that no rule calls; remove its arguments, or rename it")
 	case !head.Ref().IsGround():
@@ -116,8 +121,8 @@ func resemblesCheck(name string) bool {
 	word, _, _ := strings.Cut(name, "_")
 	starts := func(stem string) bool { return strings.HasPrefix(name, stem) }
 	shuffles := func(prefix string) bool { return suggest.SameLetters(word, prefix) && word[0] == prefix[0] }
-	return slices.ContainsFunc([]string{"deny", "denie", "denial", "violat", "warn", "notice"}, starts) ||
-		slices.ContainsFunc([]string{"deny", "violation", "warn", "notice"}, shuffles)
+	prefixes := regocode.Prefixes()
+	return slices.ContainsFunc(append(prefixes, "denie", "denial", "violat"), starts) || slices.ContainsFunc(prefixes, shuffles)
 }
 
 // issuesOf reports whether a rule or its helpers call tflint.issue or write an object with a msg, and whether they read a check.

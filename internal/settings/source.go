@@ -35,15 +35,15 @@ func Credential(p document.Field) string {
 	return p.Text()
 }
 
-// PathOf returns the file or folder that a location names, without the part after //. The baseline and an address name none.
+// PathOf returns the file or folder that a location names, without the folder within an archive. The baseline and an address name none.
 func PathOf(location string) (path string, isPath bool) {
-	path, _, _ = strings.Cut(location, "//")
+	path, _ = fetch.SplitLocal(location)
 	return path, location != scan.Baseline && fetch.IsLocal(location)
 }
 
 // Confine refuses, on a shared machine, a location that is on its disk and not in the blueprint's folder.
 func Confine(p document.Field, location string, host scan.Host) (allowed bool) {
-	switch archive, _, _ := strings.Cut(location, "//"); {
+	switch archive, _ := fetch.SplitLocal(location); {
 	case !host.Shared:
 		return true
 	case fetch.IsLocal(location):

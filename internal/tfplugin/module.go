@@ -91,11 +91,10 @@ func (m *Module) SameAs(other *Module) bool {
 	return reflect.DeepEqual(deployed(m.Module), deployed(other.Module))
 }
 
-// DataDir returns the module's TF_DATA_DIR, which is empty if none is set.
+// DataDir is that of scan.Module, and also unknown where the whole environment is.
 func (m *Module) DataDir() (dir string, known bool) {
-	given := m.Environment["TF_DATA_DIR"]
-	dir, isText := given.(string)
-	return dir, !m.environmentUnknown && (isText || given == nil)
+	dir, known = m.Module.DataDir()
+	return dir, known && !m.environmentUnknown
 }
 
 // Request returns the check of the module, on behalf of a node, under a Policy's settings.

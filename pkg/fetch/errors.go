@@ -21,12 +21,17 @@ var (
 
 // diagnose makes the diagnostic in which every error of a download leaves the package, cleared of secrets.
 func diagnose(name string, err error, secrets []string) error {
-	code := diag.Fetch
-	if limits.IsExceeded(err) {
-		code = diag.Limit
-	}
 	message := fmt.Sprintf("cannot fetch %s: %s", scrub(name, nil), scrub(err.Error(), secrets))
-	return diag.Diagnostic{Code: code, Message: message, Transient: IsTransient(err), Err: err}
+	return Classified(diag.Diagnostic{Code: diag.Fetch, Message: message, Err: err})
+}
+
+// Classified marks a diagnostic whose cause is a limit, or a download that may succeed later.
+func Classified(diagnostic diag.Diagnostic) diag.Diagnostic {
+	if limits.IsExceeded(diagnostic) {
+		diagnostic.Code = diag.Limit
+	}
+	diagnostic.Transient = diagnostic.Transient || IsTransient(diagnostic)
+	return diagnostic
 }
 
 // transientError is an error of the network or the server that a later try may not meet.

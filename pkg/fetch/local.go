@@ -33,10 +33,7 @@ func (f *Fetcher) absolute(name string) string {
 
 // local uses a folder or file where it is, and unpacks an archive.
 func (f *Fetcher) local(ctx context.Context, location string, policies bool) (Tree, error) {
-	name, subdir := location, "."
-	if archive, folder := getter.SourceDirSubdir(location); archiveFormat(archive) != "" {
-		name, subdir = archive, folder
-	}
+	name, subdir := SplitLocal(location)
 	file := f.absolute(name)
 	info, err := os.Stat(file)
 	switch format := archiveFormat(file); {
@@ -69,4 +66,13 @@ func missingHint(name, file string) string {
 		return "; if it is a URL, start it with https://"
 	}
 	return siblingHint(os.DirFS(filepath.Dir(file)), filepath.Base(file))
+}
+
+// SplitLocal returns the file or folder that a local location names, and the folder within it, as in modules.zip//vpc.
+// Only an archive has such a part.
+func SplitLocal(location string) (name, subdir string) {
+	if archive, folder := getter.SourceDirSubdir(location); archiveFormat(archive) != "" {
+		return archive, folder
+	}
+	return location, "."
 }

@@ -73,6 +73,10 @@ func isPublicParameter(name string) bool {
 	return slices.Contains(public, name)
 }
 
+func isSecretParameter(name, value string) bool {
+	return !isPublicParameter(name) && len(value) >= minSecretParameter
+}
+
 // packageName names the whole download that location is part of.
 func packageName(location string) string {
 	name, _ := getter.SourceDirSubdir(Redact(strings.TrimSpace(location)))
@@ -94,7 +98,7 @@ func Secrets(source string) (secrets []string) {
 	}
 	_, query, _ := strings.Cut(source, "?")
 	for pair := range strings.SplitSeq(strings.ReplaceAll(query, "?", "&"), "&") {
-		if name, value, _ := strings.Cut(pair, "="); !isPublicParameter(name) && len(value) >= minSecretParameter {
+		if name, value, _ := strings.Cut(pair, "="); isSecretParameter(name, value) {
 			add(value)
 		}
 	}
@@ -106,7 +110,7 @@ func (a address) secrets() []string {
 	given := a.login
 	secrets := []string{cmp.Or(given.password, given.username), given.token, given.aws.id, given.aws.secret, given.aws.token}
 	for name, values := range a.url.Query() {
-		if !isPublicParameter(name) && len(values[0]) >= minSecretParameter {
+		if isSecretParameter(name, values[0]) {
 			secrets = append(secrets, values[0])
 		}
 	}

@@ -55,10 +55,7 @@ func (c *check) conclude(gate report.Gate) *report.Report {
 // classify marks the diagnostics that callers treat apart, whichever stage they come from.
 func classify(diagnostics []diag.Diagnostic) {
 	for i, diagnostic := range diagnostics {
-		if limits.IsExceeded(diagnostic) {
-			diagnostics[i].Code = diag.Limit
-		}
-		diagnostics[i].Transient = diagnostic.Transient || fetch.IsTransient(diagnostic)
+		diagnostics[i] = fetch.Classified(diagnostic)
 	}
 }
 

@@ -135,11 +135,17 @@ func findFolder(tree *sourcefs.Tree, dir string) (string, error) {
 	return "", err
 }
 
+// DataDir returns the module's TF_DATA_DIR, which is empty if none is set.
+func (m Module) DataDir() (dir string, known bool) {
+	given := m.Environment["TF_DATA_DIR"]
+	dir, isText := given.(string)
+	return dir, isText || given == nil
+}
+
 // initFile reads what terraform init has left, or what a download brings in its place.
 func (c *check) initFile(from source, name string) ([]byte, error) {
-	given := c.request.Module.Environment["TF_DATA_DIR"]
-	dataDir, known := given.(string)
-	if given != nil && !known {
+	dataDir, known := c.request.Module.DataDir()
+	if !known {
 		return nil, sourcefs.ErrOutside
 	}
 	return from.Tree.ReadFrom(from.Dir, path.Join(cmp.Or(dataDir, ".terraform"), name))
