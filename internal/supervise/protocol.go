@@ -34,7 +34,7 @@ const (
 )
 
 // HugeHeap is how much of its heap a worker maps at its start, to ask for huge pages. Memory is used only as it is touched.
-const HugeHeap = 256 << 20
+const HugeHeap = 512 << 20
 
 const (
 	// ExitBase sets the worker's exit codes apart from the runtime's own 2.

@@ -8,7 +8,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/addr"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfexpr"
@@ -204,7 +203,7 @@ func operands(expr hclsyntax.Expression) (all []hclsyntax.Expression) {
 // narrow follows a path into literal objects and tuples as far as they go, and returns the rest of it.
 func (e *Evaluator) narrow(expr hcl.Expression, path []cty.Value) (hcl.Expression, []cty.Value) {
 	for ; len(path) > 0; path = path[1:] {
-		name, err := convert.Convert(path[0], cty.String)
+		name, err := tfvalue.Convert(path[0], cty.String)
 		if err != nil || !isText(name) {
 			break
 		}

@@ -13,11 +13,10 @@ import (
 // only on request, and the Go runtime makes none. So this takes a part of the heap, marks it, and gives it back.
 // It takes it as a goroutine's stack, since only that is given back without a garbage collection.
 func useHugePages() {
-	for _, resource := range [...]int{syscall.RLIMIT_DATA, syscall.RLIMIT_AS} {
-		var limit syscall.Rlimit
-		if syscall.Getrlimit(resource, &limit) == nil && limit.Cur < 8*supervise.HugeHeap {
-			return // Under a low ulimit, taking that much could itself end the process.
-		}
+	// The runtime dies if it cannot map that much, as under a low ulimit or on a small machine. So ask for more first.
+	probe, err := syscall.Mmap(-1, 0, 3*supervise.HugeHeap, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON)
+	if err != nil || syscall.Munmap(probe) != nil {
+		return
 	}
 	done := make(chan struct{})
 	go func() {
