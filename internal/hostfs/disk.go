@@ -5,13 +5,17 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 )
 
-// Disk remembers where the folders that it has met really are, since the root modules of a repository share most of their
-// paths. So it does not see a folder move. The zero Disk is ready for use, by any number of goroutines.
+// Disk remembers where the folders that it has met really are and what is in them, since the root modules of a repository
+// share most of their paths. So it does not see them change. The zero Disk is ready for use, by any number of goroutines.
 type Disk struct {
 	// folders holds the physical path of each folder, and workTrees the top of its git work tree.
 	folders, workTrees sync.Map
+	// listings holds the entries of folders, and kept the content of files.
+	listings, kept sync.Map
+	keptBytes      atomic.Int64
 }
 
 // Physical resolves the links in a path. It takes ".." as written, as filepath.Clean does.

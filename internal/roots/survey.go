@@ -127,7 +127,7 @@ func (w *walk) visitLink(link string) {
 
 func (w *walk) calledIn(name string, files []string) (called []string) {
 	for _, file := range files {
-		content, _ := w.Tree.Peek(file) // The check of its folder reports a file that cannot be read.
+		content, _ := w.Tree.Preview(file) // The check of its folder reports a file that cannot be read.
 		for _, match := range w.localSource.FindAllSubmatch(content, -1) {
 			called = append(called, path.Join(name, string(match[1])))
 		}

@@ -25,8 +25,22 @@ func (t *Tree) ReadFrom(dir, name string) ([]byte, error) {
 	return t.ReadFile(path.Join(dir, name))
 }
 
+// Preview is Peek for a file that another tree of the same folder will read, and spares that one the reading.
+func (t *Tree) Preview(name string) ([]byte, error) {
+	content, err := t.Peek(name)
+	if err == nil && !t.inMemory(name) {
+		t.disk.Keep(t.key(name), content)
+	}
+	return content, err
+}
+
 // Peek is ReadFile for a file that is to stay out of the digest, as one that terraform init writes.
 func (t *Tree) Peek(name string) ([]byte, error) {
+	if !t.inMemory(name) && !t.hides(name) {
+		if content, found := t.disk.Take(t.key(name)); found {
+			return content, t.limits.Check(limits.FileSize, int64(len(content)), path.Base(name))
+		}
+	}
 	file, err := t.Open(name)
 	if err != nil {
 		return nil, err

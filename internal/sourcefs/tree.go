@@ -130,7 +130,7 @@ func (t *Tree) Stat(name string) (fs.FileInfo, error) {
 // ReadDir implements fs.ReadDirFS.
 func (t *Tree) ReadDir(name string) ([]fs.DirEntry, error) {
 	return confined(t, name, t.added.ReadDir, func(physical string) ([]fs.DirEntry, error) {
-		onDisk, err := t.list(physical)
+		onDisk, err := t.disk.Listing(t.key(physical), func() ([]fs.DirEntry, error) { return t.list(physical) })
 		added, _ := t.added.ReadDir(name) // Most folders have none.
 		entries := slices.DeleteFunc(slices.Concat(added, onDisk), func(entry fs.DirEntry) bool {
 			return name == "." && t.hides(entry.Name())
@@ -139,6 +139,9 @@ func (t *Tree) ReadDir(name string) ([]fs.DirEntry, error) {
 		return slices.CompactFunc(entries, func(a, b fs.DirEntry) bool { return a.Name() == b.Name() }), err
 	})
 }
+
+// key names a file to the Disk. Trees with different roots share nothing, since a link may stay within only one of them.
+func (t *Tree) key(name string) string { return t.Dir() + "\x00" + name }
 
 func (t *Tree) inMemory(name string) bool {
 	return t.root == nil || t.added[name] != nil

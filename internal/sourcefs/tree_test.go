@@ -103,3 +103,35 @@ func TestDigestFollowsWhatWasRead(t *testing.T) {
 		t.Error("the digest misses a change")
 	}
 }
+
+func TestAPreviewServesOnlyATreeThatMayReadTheFile(t *testing.T) {
+	top, disk := t.TempDir(), new(hostfs.Disk)
+	if err := errors.Join(os.Mkdir(filepath.Join(top, "inner"), 0o700), os.WriteFile(filepath.Join(top, "a.tf"), []byte("text"), 0o600),
+		os.Symlink("../a.tf", filepath.Join(top, "inner/link.tf"))); err != nil {
+		t.Fatal(err)
+	}
+	open := func(dir string, bounds limits.Set) *Tree {
+		tree, err := Open(disk, filepath.Join(top, dir), bounds)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { tree.Close() })
+		return tree
+	}
+	survey, generated := open(".", limits.Set{}), open(".", limits.Set{})
+	generated.Add("a.tf", "generated")
+	for _, name := range []string{"a.tf", "inner/link.tf"} {
+		if content, err := survey.Preview(name); string(content) != "text" {
+			t.Fatal(content, err)
+		}
+	}
+	if _, err := open("inner", limits.Set{}).Peek("link.tf"); !errors.Is(err, ErrOutside) {
+		t.Errorf("a link out of the tree gives %v", err)
+	}
+	if content, err := generated.Peek("a.tf"); string(content) != "generated" {
+		t.Errorf("a generated file gives %q, %v", content, err)
+	}
+	if _, err := open(".", limits.Set{}.With(limits.FileSize, 2)).Peek("a.tf"); !limits.IsExceeded(err) {
+		t.Errorf("a file past the limit gives %v", err)
+	}
+}
