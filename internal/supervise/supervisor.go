@@ -90,6 +90,7 @@ func start(variables []string, stderr *os.File) (worker *os.Process, control *os
 	}
 	defer syscall.Close(ends[1])
 	syscall.CloseOnExec(ends[0])
+	_ = syscall.SetNonblock(ends[0], true) // A read that blocks its thread keeps the runtime's monitor awake.
 	userStderr, err := syscall.Dup(syscall.Stderr)
 	if err == nil {
 		defer syscall.Close(userStderr)

@@ -182,9 +182,11 @@ func (c *check) noteScope(secrets *secret.Set) {
 // setAside divides each issue by the waiver of each instance, and moves the parts that have one to Waived.
 // The part that stands keeps the issue's fingerprint, or else the first part does.
 func setAside(r *report.Report, find func(issue *report.Issue, address string) *report.Waiver) {
-	standing := make([]report.Issue, 0, len(r.Issues))
+	standing := r.Issues[:0] // At most one part of each issue stands.
+	var parts []report.Issue
 	for i := range r.Issues {
-		for n, part := range divide(&r.Issues[i], find) {
+		parts = appendParts(parts[:0], &r.Issues[i], find)
+		for n, part := range parts {
 			if n > 0 {
 				part.Fingerprint = derivedFingerprint(part.Fingerprint, n)
 			}
@@ -199,12 +201,12 @@ func setAside(r *report.Report, find func(issue *report.Issue, address string) *
 	r.Issues = standing
 }
 
-// divide returns the part that no waiver covers first.
-func divide(issue *report.Issue, find func(*report.Issue, string) *report.Waiver) []report.Issue {
+// appendParts divides an issue by waiver. The part that no waiver covers comes first.
+func appendParts(parts []report.Issue, issue *report.Issue, find func(*report.Issue, string) *report.Waiver) []report.Issue {
 	if len(issue.Addresses) <= 1 {
 		whole := *issue
 		whole.Waiver = find(issue, strings.Join(issue.Addresses, ""))
-		return []report.Issue{whole}
+		return append(parts, whole)
 	}
 	order, addresses := []*report.Waiver{nil}, map[*report.Waiver][]string{}
 	for _, address := range issue.Addresses {
@@ -214,7 +216,6 @@ func divide(issue *report.Issue, find func(*report.Issue, string) *report.Waiver
 		}
 		addresses[waiver] = append(addresses[waiver], address)
 	}
-	var parts []report.Issue
 	for _, waiver := range order {
 		if part := *issue; addresses[waiver] != nil {
 			part.Waiver, part.Addresses, part.Origins = waiver, addresses[waiver], issue.OriginsOf(addresses[waiver]...)

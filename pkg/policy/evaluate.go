@@ -179,6 +179,7 @@ func (e *evaluation) keep(rule *ruleState, result outcome) {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	e.running = nil
+	e.results.Issues = slices.Grow(e.results.Issues, len(result.issues))
 	for _, issue := range result.issues {
 		issue.Rule, issue.Module = rule.index, e.run.Module
 		e.results.Issues = append(e.results.Issues, issue)

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
@@ -35,6 +36,7 @@ func (o *outcome) collect(value ast.Value) {
 	if issues.Len() == 0 {
 		return
 	}
+	o.issues = slices.Grow(o.issues, issues.Len())
 	msg, place := ast.StringTerm("msg"), ast.StringTerm("range")
 	filename, start, end := ast.StringTerm("filename"), ast.StringTerm("start"), ast.StringTerm("end")
 	issues.Foreach(func(issue *ast.Term) {

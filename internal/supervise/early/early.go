@@ -19,6 +19,7 @@ func init() { //nolint:gochecknoinits // Nothing else runs this soon.
 		useHugePages()
 		return
 	}
+	relaxTimers()
 	var exitCode int
 	if exitCode, Failure = supervise.Run(""); Failure == nil {
 		os.Exit(exitCode)
