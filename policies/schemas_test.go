@@ -138,6 +138,8 @@ func recordQueries(t *testing.T) (queries []query) {
 	source, err := os.ReadFile(cases)
 	if err == nil {
 		source = regexp.MustCompile(`terraform\.mock_(resources|data_sources)`).ReplaceAll(source, []byte("data.recorder.$1"))
+		// A sensitive value such as "enabled" would be masked in what the recorder prints.
+		source = regexp.MustCompile(`sensitive\((\$1)\)`).ReplaceAll(source, []byte("$1"))
 		err = os.WriteFile(cases, source, 0o600)
 	}
 	if err != nil {

@@ -1,5 +1,6 @@
 package tflint
 
+import data.baseline.optional
 import data.tfpolicy as tf
 
 # METADATA
@@ -55,11 +56,7 @@ _baseline_listener_protocol(listener) := listener.config.protocol if {
 	tf.unset(listener, "certificate_arn")
 	not tf.unset(listener, "port")
 } else := {"value": "HTTPS", "range": listener.decl_range} if {
-	not tf.unset(listener, "certificate_arn")
-
-	# A variable with no value may be null.
-	some source in object.get(listener.config.certificate_arn, "references", [""])
-	not startswith(source, "var.")
+	optional.given(listener, "certificate_arn")
 }
 
 # METADATA

@@ -53,7 +53,11 @@ test_warn_aws_weak_tls if {
 			"compliant": [`certificate_arn = var.c; ssl_policy = "ELBSecurityPolicy-TLS13-1-2-2021-06"`],
 			"unknown": [`certificate_arn = var.x`],
 			"absent, safe": ["", `certificate_arn = null`],
-			"absent, unsafe": [`certificate_arn = aws_acm_certificate.c.arn`, `certificate_arn = var.c`],
+			"absent, unsafe": [
+				`certificate_arn = aws_acm_certificate.c.arn`,
+				`certificate_arn = var.c`,
+				`certificate_arn = sensitive(var.c)`,
+			],
 		},
 		"aws_cloudfront_distribution.viewer_certificate": {
 			"violating": [`minimum_protocol_version = "TLSv1.1_2016"`],

@@ -1,6 +1,7 @@
 package tflint
 
 import data.baseline.network
+import data.baseline.optional
 import data.tfpolicy as tf
 
 # METADATA
@@ -63,12 +64,8 @@ _baseline_inbound_sources := ["source_address_prefix", "source_address_prefixes"
 #   controls: [trivy:AZU-0076]
 warn_azure_interface_public_ip contains tflint.issue("The interface has a public address", address.range) if {
 	some addressing in tf.blocks(["azurerm_network_interface"], "ip_configuration", {"public_ip_address_id": "string"})
+	optional.given(addressing, "public_ip_address_id")
 	address := addressing.config.public_ip_address_id
-	not tf.unset(addressing, "public_ip_address_id")
-
-	# A variable with no value may be null.
-	some source in object.get(address, "references", [""])
-	not startswith(source, "var.")
 }
 
 # METADATA

@@ -38,7 +38,10 @@ test_deny_azure_open_admin_port if {
 }
 
 test_warn_azure_interface_public_ip if {
-	table := {"azurerm_network_interface.ip_configuration": {"unknown": [`public_ip_address_id = var.x`]}}
+	table := {"azurerm_network_interface.ip_configuration": {
+		"violating": [`public_ip_address_id = "/subscriptions/a"`],
+		"unknown": [`public_ip_address_id = var.x`],
+	}}
 	cases.misjudged("warn_azure_interface_public_ip", table) == set()
 }
 

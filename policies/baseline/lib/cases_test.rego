@@ -12,9 +12,13 @@ misjudged(rule, table) := {module |
 	some place, kinds in table
 	some kind, fragments in kinds
 	some fragment in fragments
-	module := _module(place, fragment)
+	some spelling in {fragment, _sensitive(fragment)}
+	module := _module(place, spelling)
 	not _judged(rule, module, kind)
 }
+
+# A sensitive value counts as `unknown`, and must be judged all the same.
+_sensitive(fragment) := regex.replace(fragment, `= ("[^"{]*"|true|false|\d+|\[[^\[\]{]*\])(;|$)`, `= sensitive($1)$2`)
 
 _judged(rule, module, kind) if {
 	fired := count(issues(rule, module)) > 0
