@@ -14,6 +14,7 @@ import (
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/format"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/hostfs"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/regosource"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/settings"
 )
 
@@ -98,7 +99,7 @@ func holdsReport(name string) bool {
 func (c commandLine) refuseInput(output string) error {
 	name := strings.TrimSuffix(strings.ToLower(filepath.Base(output)), ".json")
 	isInput := slices.Contains([]string{".tf", ".tofu", ".tfvars", ".rego", ".hcl"}, filepath.Ext(name)) || name == settings.FileName
-	if info, err := os.Stat(output); err == nil && info.Size() > 0 && slices.Contains([]string{".json", ".yaml", ".yml"}, filepath.Ext(output)) {
+	if info, err := os.Stat(output); err == nil && info.Size() > 0 && regosource.IsLoaded(output) {
 		// A folder of policies gives them its documents as data.
 		folders, _ := policyLocations(c.policies)
 		isInput = isInput || slices.ContainsFunc(folders, func(dir string) bool {

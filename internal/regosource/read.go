@@ -53,7 +53,7 @@ func Read(ctx context.Context, sources []Source, key string, bounds limits.Set) 
 	t := &tree{Files: Files{Revisions: map[string]string{}}, key: key, limits: bounds, contents: map[string][]byte{}}
 	for _, source := range sources {
 		if !source.Baseline {
-			(&walker{tree: t, source: source, wanted: isLoaded}).readSource(ctx)
+			(&walker{tree: t, source: source, wanted: IsLoaded}).readSource(ctx)
 		}
 	}
 	return t.Files
@@ -67,7 +67,7 @@ func (w *walker) readSource(ctx context.Context) {
 	isBundle := w.source.File == "" && (w.has(manifestFile) || w.has(signaturesFile))
 	if isBundle { // A signature covers files of every kind.
 		w.wanted = func(name string) bool {
-			return isLoaded(name) || path.Base(name) == manifestFile || w.key != ""
+			return IsLoaded(name) || path.Base(name) == manifestFile || w.key != ""
 		}
 	}
 	switch info, err := fs.Stat(w.source.FS, start); {
@@ -77,7 +77,7 @@ func (w *walker) readSource(ctx context.Context) {
 		w.fail(".", errors.New("with a policy key, each source must be a signed bundle; make one with opa build --signing-key"))
 	case w.source.File == "":
 		w.walk(ctx, start, []fs.FileInfo{info})
-	case !isLoaded(start):
+	case !IsLoaded(start):
 		w.fail(start, errors.New("its name must end in .rego, .json, .yaml or .yml"))
 	default:
 		w.read(start, info)
@@ -135,7 +135,7 @@ func (w *walker) walk(ctx context.Context, folder string, ancestors []fs.FileInf
 		info, err := fs.Stat(w.source.FS, name)
 		switch {
 		case err != nil:
-			if isLoaded(name) || !isLink || mayHideFolder(name, err) {
+			if IsLoaded(name) || !isLink || mayHideFolder(name, err) {
 				w.fail(name, err)
 			}
 		case info.IsDir():

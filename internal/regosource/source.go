@@ -50,7 +50,7 @@ func (f File) isPolicy() bool { return extension(f.Path) == ".rego" }
 
 // isDocument leaves out a bundle's signatures, which no signature covers.
 func (f File) isDocument() bool {
-	return isLoaded(f.Path) && !f.isPolicy() && !bundle.IsSignaturesFile(f.Path)
+	return IsLoaded(f.Path) && !f.isPolicy() && !bundle.IsSignaturesFile(f.Path)
 }
 
 // IsHidden is true of a repository's own settings, such as those in .github.
@@ -62,7 +62,8 @@ func extension(name string) string {
 	return strings.ToLower(path.Ext(name))
 }
 
-func isLoaded(name string) bool {
+// IsLoaded reports whether a file of that name in a folder of policies is read, as a policy or as data.
+func IsLoaded(name string) bool {
 	return slices.Contains([]string{".rego", ".json", ".yaml", ".yml"}, extension(name))
 }
 
