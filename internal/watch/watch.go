@@ -50,15 +50,14 @@ func Start(ctx context.Context, options Options) (context.Context, *Watch) {
 	w.idle.L = &w.mu
 	ctx, w.cancel = context.WithCancelCause(ctx)
 	w.tellDeadline()
-	go w.run(ctx)
+	go w.run(ctx, memoryInUse())
 	return ctx, w
 }
 
-func (w *Watch) run(ctx context.Context) {
+// The heap may be a larger program's, so only its growth counts, from the least that has been in use.
+func (w *Watch) run(ctx context.Context, least int64) {
 	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
-	// The heap may be a larger program's, so only its growth counts.
-	least := int64(-1)
 	for last := time.Now(); ; {
 		select {
 		case <-w.done:
@@ -71,9 +70,7 @@ func (w *Watch) run(ctx context.Context) {
 			continue // The clock runs on while the report is made.
 		}
 		used := memoryInUse()
-		if least < 0 || used < least {
-			least = used
-		}
+		least = min(least, used)
 		bounds := w.options.Limits
 		err := cmp.Or(bounds.Check(limits.EvalTime, int64(evaluating), "the check"),
 			bounds.Check(limits.Memory, used-least, "the check"))

@@ -1,6 +1,8 @@
 package watch
 
 import (
+	"context"
+	"runtime"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -22,5 +24,19 @@ func TestTheDeadlineIsPutOffWhileALateReportIsMadeButNotForever(t *testing.T) {
 				t.Errorf("the deadline was %v ago", overdue)
 			}
 		}
+	})
+}
+
+func TestMemoryThatIsTakenBeforeTheFirstTickCounts(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		runtime.GC()
+		ctx, w := Start(t.Context(), Options{Limits: limits.Set{}.With(limits.Memory, 8<<20), Exceeded: func() {}})
+		defer w.Stop()
+		held := make([]byte, 32<<20)
+		time.Sleep(2 * interval)
+		if cause := context.Cause(ctx); !limits.IsExceeded(cause) {
+			t.Errorf("the check goes on, or has ended for another cause: %v", cause)
+		}
+		runtime.KeepAlive(held)
 	})
 }
