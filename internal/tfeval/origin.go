@@ -11,6 +11,7 @@ import (
 
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/addr"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfexpr"
+	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tffunc"
 	"github.com/cfy-tfpolicy/cfy-tfpolicy/internal/tfvalue"
 )
 
@@ -302,7 +303,7 @@ func (t *tracer) call(s site, expr *hclsyntax.FunctionCallExpr, path []cty.Value
 		return !diagnostics.HasErrors()
 	}
 	args, chosen := expr.Args, -1
-	switch name := strings.TrimPrefix(expr.Name, "core::"); {
+	switch name := tffunc.ShortName(expr.Name); {
 	case strings.HasPrefix(name, "file"), name == "templatefile":
 		t.supplied = true
 	case expr.ExpandFinal || t.everyWay:

@@ -101,12 +101,15 @@ func (l *Library) Function(name string) *Function {
 	}
 	f := l.built[name]
 	if f == nil {
-		short := strings.TrimPrefix(name, "core::")
+		short := ShortName(name)
 		f = &Function{l, short, l.definition(short)}
 		l.built[name] = f
 	}
 	return f
 }
+
+// ShortName returns a function's name without the namespace core, in which each built-in function has a second name.
+func ShortName(name string) string { return strings.TrimPrefix(name, "core::") }
 
 // Merge calls the function merge.
 func (l *Library) Merge(mappings ...cty.Value) (cty.Value, error) {

@@ -38,6 +38,7 @@ func ownCases() [][2]string {
 		{`try(merge(m.tags, {Name = v}), {})`, `object(Id=?<u>, Name=?<v>, Team="a")`},
 		{`try(lookup(m, "tags", {}), {})`, `object(Id=?<u>, Team="a")`},
 		{`try(try(m.tags), {})`, `object(Id=?<u>, Team="a")`},
+		{`try(core::try(m.tags), {})`, `object(Id=?<u>, Team="a")`},
 		{`try(m.tags.Team, v)`, `"a"`},
 		{`try(m.tags.Id, "")`, `?<u>`},
 		{`try({a = u.b}, {})`, `?<u>`},

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -98,7 +97,7 @@ func stepIntoUnknown(expr hclsyntax.Expression, scope Scope) (cty.Value, bool) {
 			operands = append(operands, item.ValueExpr)
 		}
 	case *hclsyntax.FunctionCallExpr:
-		switch strings.TrimPrefix(expr.Name, "core::") {
+		switch ShortName(expr.Name) {
 		case "try", "can":
 		case "convert": // Its second argument is a type.
 			operands = expr.Args[:min(1, len(expr.Args))]
@@ -122,7 +121,8 @@ func selects(expr hclsyntax.Expression) bool {
 		return isReference(expr)
 	}
 	splat, isSplat := call.Args[0].(*hclsyntax.SplatExpr)
-	return call.Name == "try" || call.Name == "one" && (isSplat && isReference(splat.Source) || isReference(call.Args[0]))
+	name := ShortName(call.Name)
+	return name == "try" || name == "one" && (isSplat && isReference(splat.Source) || isReference(call.Args[0]))
 }
 
 // knownIsFinal reports whether an expression that gave a known value will succeed whatever its unknown members become.
@@ -139,7 +139,7 @@ func knownIsFinal(expr hclsyntax.Expression, scope Scope) bool {
 	case *hclsyntax.TupleConsExpr, *hclsyntax.ObjectConsExpr:
 		return cannotFail(expr, scope)
 	case *hclsyntax.FunctionCallExpr:
-		switch strings.TrimPrefix(expr.Name, "core::") {
+		switch ShortName(expr.Name) {
 		case "try":
 			return true
 		case "concat", "element", "flatten", "merge", "values":
