@@ -19,7 +19,7 @@ import (
 
 // The names that Terraform gives its own files in a root module.
 const (
-	DataFolder = ".terraform"
+	DataFolder = scan.DefaultDataDir
 	StateFile  = "terraform.tfstate"
 )
 

@@ -81,16 +81,13 @@ func Exists(name string) bool {
 	return err == nil && info.IsDir()
 }
 
-// MayHaveState reports whether Terraform has left a sign of resources in a root module, whose TF_DATA_DIR may be empty.
+// MayHaveState reports whether Terraform has left a sign of resources in a root module or in its data folder.
 func MayHaveState(root, dataDir string) bool {
 	if count, err := CountResources(root); count > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return true
 	}
 	// Other workspaces keep their states in a folder. With a backend, init records that in the data folder.
-	names := []string{StateFile + ".d", filepath.Join(DataFolder, StateFile)}
-	if dataDir != "" {
-		names = append(names, filepath.Join(dataDir, StateFile))
-	}
+	names := []string{StateFile + ".d", filepath.Join(DataFolder, StateFile), filepath.Join(dataDir, StateFile)}
 	return slices.ContainsFunc(names, func(name string) bool {
 		_, err := os.Lstat(hostfs.PathFrom(root, name))
 		return !errors.Is(err, fs.ErrNotExist)

@@ -19,10 +19,14 @@ func (t *Tree) ReadFile(name string) ([]byte, error) {
 
 // ReadFrom reads a file as a program that runs in a folder of the tree would name it.
 func (t *Tree) ReadFrom(dir, name string) ([]byte, error) {
+	return t.ReadFile(t.nameFrom(dir, name))
+}
+
+func (t *Tree) nameFrom(dir, name string) string {
 	if path.IsAbs(name) {
-		return t.ReadFile(Relative(t.Dir(), name))
+		return Relative(t.Dir(), name)
 	}
-	return t.ReadFile(path.Join(dir, name))
+	return path.Join(dir, name)
 }
 
 // Preview is Peek for a file that another tree of the same folder will read, and spares that one the reading.

@@ -93,7 +93,7 @@ func TestDigestFollowsWhatWasRead(t *testing.T) {
 			_, err := tree.ReadFile(name)
 			must(t, err)
 		}
-		return tree.Digest(base)
+		return tree.Digest(base, ".terraform")
 	}
 	plain := digest(".", map[string]string{"main.tf": "a"})
 	if moved := digest("top", map[string]string{"top/main.tf": "a", "top/.terraform/environment": "b"}); moved != plain {

@@ -15,9 +15,9 @@ func TestAFolderThatIsTooLargeAddsNothingToTheDigest(t *testing.T) {
 	for _, name := range []string{"a.tf", "b.tf", "c.tf"} {
 		tree.Add(name, strings.Repeat("#", 100))
 	}
-	before := tree.Digest(".")
+	before := tree.Digest(".", ".terraform")
 	_, err := NewLoader(bounds, true).Load(t.Context(), Location{Tree: tree, Dir: ".", Base: "."})
-	if after := tree.Digest("."); !limits.IsExceeded(err) || after != before {
+	if after := tree.Digest(".", ".terraform"); !limits.IsExceeded(err) || after != before {
 		t.Errorf("the digest goes from %s to %s, with the error %v", before, after, err)
 	}
 }

@@ -133,12 +133,12 @@ terraform {
 -- .terraform.lock.hcl --
 provider "registry.opentofu.org/hashicorp/aws" { version = "5.31.0" }`, limits.Set{}, nil)
 	e.Modules()
-	before := e.root.Config.Tree.Digest(".")
+	before := e.root.Config.Tree.Digest(".", ".terraform")
 	wantLines(t, `
 aws_vpc.a {hashicorp/aws 5.31.0 >= 5.10, ~> 5.0}
 google_project.a {hashicorp/google  >= 4}
 random_id.a {hashicorp/random  }`, resourcesOf(e, func(b *Block) string { return fmt.Sprint(b.Requirement()) }))
-	if before != e.root.Config.Tree.Digest(".") {
+	if before != e.root.Config.Tree.Digest(".", ".terraform") {
 		t.Error("the lock file, which init writes, has changed the digest")
 	}
 }

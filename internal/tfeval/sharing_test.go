@@ -41,7 +41,7 @@ module "m" {
 		e := New(t.Context(), config, Options{
 			Loader: loader, Variables: map[string]tfconfig.Assignment{"n": {Value: cty.NumberIntVal(int64(i))}},
 		})
-		return e, append(outline(e), tree.Digest(folder))
+		return e, append(outline(e), tree.Digest(folder, ".terraform"))
 	}
 	cache := &tfconfig.Cache{}
 	first, _ := evaluate(0, cache)

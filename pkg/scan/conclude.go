@@ -37,7 +37,8 @@ func (c *check) conclude(gate report.Gate) *report.Report {
 	}
 	if evaluator != nil {
 		root := evaluator.Root().Config
-		r.Source.Digest = root.Tree.Digest(root.Dir)
+		dataDir, _ := c.request.Module.DataDir()
+		r.Source.Digest = root.Tree.Digest(root.Dir, dataDir)
 		r.Diagnostics = append(r.Diagnostics, evaluator.Diagnostics()...)
 		r.Notes = append(r.Notes, evaluator.Notes()...)
 		r.Unknowns = slices.Clone(r.Unknowns)

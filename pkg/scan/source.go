@@ -135,11 +135,14 @@ func findFolder(tree *sourcefs.Tree, dir string) (string, error) {
 	return "", err
 }
 
-// DataDir returns the module's TF_DATA_DIR, which is empty if none is set.
+// DefaultDataDir is where terraform init writes, unless TF_DATA_DIR names another folder.
+const DefaultDataDir = ".terraform"
+
+// DataDir returns the folder in which terraform init writes, as a path from the root module or an absolute one.
 func (m Module) DataDir() (dir string, known bool) {
 	given := m.Environment["TF_DATA_DIR"]
 	dir, isText := given.(string)
-	return dir, isText || given == nil
+	return cmp.Or(dir, DefaultDataDir), isText || given == nil
 }
 
 // initFile reads what terraform init has left, or what a download brings in its place.
@@ -148,5 +151,5 @@ func (c *check) initFile(from source, name string) ([]byte, error) {
 	if !known {
 		return nil, sourcefs.ErrOutside
 	}
-	return from.Tree.ReadFrom(from.Dir, path.Join(cmp.Or(dataDir, ".terraform"), name))
+	return from.Tree.ReadFrom(from.Dir, path.Join(dataDir, name))
 }

@@ -67,6 +67,22 @@ moved
 	}
 }
 
+func TestTheDigestLeavesOutOnlyTheDataFolder(t *testing.T) {
+	digest := func(dataDir, input, written string) string {
+		request := requestFor(t, showInputs+"-- module/main.tf --\nresource \"x\" \"y\" { input = "+input+" }\n"+written)
+		request.Module.Environment = map[string]any{"TF_DATA_DIR": dataDir}
+		return scan.Run(t.Context(), request).Source.Digest
+	}
+	if digest("data", "1", "") != digest("data", "1", "-- module/data/environment --\ndefault\n") {
+		t.Error("the digest depends on init")
+	}
+	for _, dataDir := range []string{"data", ".", ".."} {
+		if digest(dataDir, "1", "") == digest(dataDir, "2", "") {
+			t.Errorf("with the data folder %s, the digest misses a change", dataDir)
+		}
+	}
+}
+
 func TestUnknownInputsHideDefaults(t *testing.T) {
 	request := requestFor(t, showInputs+`-- module/main.tf --
 variable "a" { default = "default" }
