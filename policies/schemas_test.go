@@ -1,6 +1,7 @@
 package policies_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -139,7 +140,7 @@ func recordQueries(t *testing.T) (queries []query) {
 	if err == nil {
 		source = regexp.MustCompile(`terraform\.mock_(resources|data_sources)`).ReplaceAll(source, []byte("data.recorder.$1"))
 		// A sensitive value such as "enabled" would be masked in what the recorder prints.
-		source = regexp.MustCompile(`sensitive\((\$1)\)`).ReplaceAll(source, []byte("$1"))
+		source = bytes.ReplaceAll(source, []byte("sensitive($1)"), []byte("$1"))
 		err = os.WriteFile(cases, source, 0o600)
 	}
 	if err != nil {
